@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(stressprim VERSION 0.1.0 DESCRIPTION "Stress tests and benchmarks for concurrent primitives" LANGUAGES CXX)
+
+option(STRESSPRIM_HARNESS "Build the command-line harness; without it there is only stressprim::core"
+       ${PROJECT_IS_TOP_LEVEL})
+option(STRESSPRIM_TESTS "Build the tests" OFF)
+option(STRESSPRIM_PEERS "Build the peers whose libraries are found" ON)
+option(STRESSPRIM_PORTABLE "Use no x86-64 instruction and no membarrier" OFF)
+option(STRESSPRIM_WERROR "Treat warnings as errors" OFF)
+set(STRESSPRIM_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+set(STRESSPRIM_TEST_DATA "" CACHE PATH "Public traces, histories and reports; tests that need them skip without")
+
+include(GNUInstallDirs)
+include(cmake/headers.cmake)
+add_subdirectory(core)
+
+if(STRESSPRIM_HARNESS)
+  include(cmake/harness.cmake)
+  add_subdirectory(results)
+  add_subdirectory(scenarios)
+  add_subdirectory(cli)
+  if(STRESSPRIM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

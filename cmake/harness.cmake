@@ -1,0 +1,21 @@
+# Settings shared by every target of the harness.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# The build tree has the layout of an installation, so the program finds its modules the same way in both.
+set(STRESSPRIM_MODULE_DIR lib/stressprim)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${STRESSPRIM_WERROR}>:-Werror>)
+if(STRESSPRIM_SANITIZE)
+  add_compile_options(-fsanitize=${STRESSPRIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${STRESSPRIM_SANITIZE})
+endif()
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)

@@ -1,0 +1,15 @@
+find_package(Threads REQUIRED)
+find_package(tl-expected REQUIRED)
+
+add_library(stressprim_core INTERFACE)
+add_library(stressprim::core ALIAS stressprim_core)
+set_target_properties(stressprim_core PROPERTIES EXPORT_NAME core)
+target_compile_features(stressprim_core INTERFACE cxx_std_20)
+target_link_libraries(stressprim_core INTERFACE Threads::Threads tl::expected)
+target_include_directories(stressprim_core INTERFACE "$<BUILD_INTERFACE:${STRESSPRIM_INCLUDE_DIR}>")
+if(STRESSPRIM_PORTABLE)
+  target_compile_definitions(stressprim_core INTERFACE STRESSPRIM_PORTABLE)
+endif()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" *.hpp)
+stressprim_install_headers(stressprim_core ${headers})

@@ -1,0 +1,103 @@
+// Everything that depends on the processor or the kernel. STRESSPRIM_PORTABLE selects standard C++ throughout.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__SANITIZE_THREAD__)
+#define STRESSPRIM_THREAD_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define STRESSPRIM_THREAD_SANITIZER 1
+#endif
+#endif
+
+#if defined(__SANITIZE_ADDRESS__)
+#define STRESSPRIM_ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define STRESSPRIM_ADDRESS_SANITIZER 1
+#endif
+#endif
+
+#if defined(__x86_64__) && !defined(STRESSPRIM_PORTABLE)
+#define STRESSPRIM_X86 1
+#endif
+
+// ThreadSanitizer cannot see a membarrier. The explorer, which borrows its instrumentation, can.
+#if defined(__linux__) && !defined(STRESSPRIM_PORTABLE) && \
+    (!defined(STRESSPRIM_THREAD_SANITIZER) || defined(STRESSPRIM_EXPLORE))
+#define STRESSPRIM_MEMBARRIER 1
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
+
+namespace stressprim::detail {
+
+// Two lines, since processors fetch them in pairs.
+inline constexpr std::size_t cache_line = 128;
+
+// In checking builds batches and tables start tiny and nothing is pooled, so that short programs grow and free.
+#if defined(STRESSPRIM_THREAD_SANITIZER) || defined(STRESSPRIM_ADDRESS_SANITIZER)
+inline constexpr bool checking_build = true;
+#else
+inline constexpr bool checking_build = false;
+#endif
+
+// One step of a spin loop.
+inline void cpu_relax() noexcept {
+#ifdef STRESSPRIM_X86
+  __builtin_ia32_pause();
+#endif
+}
+
+inline void prefetch_for_write(const void* address) noexcept {
+#ifdef STRESSPRIM_X86
+  asm volatile("prefetchw (%0)" : : "r"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+// A cheap rising stamp in no particular unit, not ordered with the instructions around it.
+inline std::uint64_t time_stamp() noexcept {
+#if defined(STRESSPRIM_X86) && !defined(STRESSPRIM_EXPLORE)
+  return __builtin_ia32_rdtsc();
+#else
+  return static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
+#endif
+}
+
+// The same stamp, taken after earlier instructions have finished and before later ones start.
+inline std::uint64_t ordered_time_stamp() noexcept {
+#ifdef STRESSPRIM_X86
+  asm volatile("lfence" : : : "memory");
+  const std::uint64_t stamp = time_stamp();
+  asm volatile("lfence" : : : "memory");
+  return stamp;
+#else
+  return time_stamp();
+#endif
+}
+
+// Whether `process_barrier` may be used from now on.
+inline bool enable_process_barrier() noexcept {
+#ifdef STRESSPRIM_MEMBARRIER
+  return ::syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+#else
+  return false;
+#endif
+}
+
+// A sequentially consistent fence on every thread of the process. False if the kernel refused.
+[[nodiscard]] inline bool process_barrier() noexcept {
+#ifdef STRESSPRIM_MEMBARRIER
+  return ::syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0;
+#else
+  return false;
+#endif
+}
+
+}  // namespace stressprim::detail
