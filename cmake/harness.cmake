@@ -19,3 +19,23 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+
+include("${CMAKE_CURRENT_LIST_DIR}/stressprim_plugin.cmake")
+
+# stressprim_add_module(NAME SOURCE... [PEER])
+#
+# A plugin that ships with the program, which loads it without being told to. A peer has no twin.
+function(stressprim_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PEER" "" "")
+  set(directory "${STRESSPRIM_MODULE_DIR}")
+  if(arg_PEER)
+    string(APPEND directory /peers)
+    list(APPEND arg_UNPARSED_ARGUMENTS NO_TWIN)
+  endif()
+  stressprim_add_plugin(${name} ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${directory}")
+  install(TARGETS ${name} LIBRARY DESTINATION "${directory}")
+  if(TARGET ${name}_twin)
+    install(TARGETS ${name}_twin LIBRARY DESTINATION "${directory}")
+  endif()
+endfunction()

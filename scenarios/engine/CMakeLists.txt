@@ -1,0 +1,12 @@
+find_package(TBB REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+
+add_library(stressprim_engine STATIC catalog.cpp modules.cpp tbb_threads.cpp workers.cpp)
+target_link_libraries(stressprim_engine
+  PUBLIC stressprim::plugin
+  PRIVATE TBB::tbb LibArchive::LibArchive PkgConfig::hwloc fmt::fmt ${CMAKE_DL_LIBS})
+target_compile_definitions(stressprim_engine PRIVATE STRESSPRIM_MODULE_DIR="${STRESSPRIM_MODULE_DIR}")
+# A source with flags of its own is also left out of unity builds.
+set_source_files_properties(tbb_threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)

@@ -1,0 +1,21 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/stressprim_twin.cmake")
+
+# stressprim_add_plugin(NAME SOURCE... [NO_TWIN])
+#
+# Builds NAME.so and, beside it, the instrumented NAME.explore.so that `explore` loads. Libraries, include directories
+# and options given to the target NAME afterwards reach both.
+function(stressprim_add_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TWIN" "" "")
+  add_library(${name} MODULE ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # Set as a property, which leaves the caller free to use either signature of target_link_libraries.
+  set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES stressprim::plugin)
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
+  # With no build type CMake would not optimise, and the plugin would be compared with code that is.
+  target_compile_options(${name} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
+  # The explorer stands in for ThreadSanitizer's runtime, so a build that has a sanitizer cannot be explored.
+  if(NOT arg_NO_TWIN AND NOT STRESSPRIM_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+    _stressprim_add_twin(${name})
+  endif()
+endfunction()

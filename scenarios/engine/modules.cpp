@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <vector>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <stressprim/scenarios/engine/modules.hpp>
+
+namespace stressprim::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> modules_in(const fs::path& directory) {
+  std::vector<fs::path> files;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(directory, absent)) {
+    const fs::path& file = entry.path();
+    if (file.extension() == ".so" && file.stem().extension() != ".explore") files.push_back(file);
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+template <class Function>
+Function* plugin_function(void* library, const char* name) {
+  void* symbol = ::dlsym(library, name);
+  if (symbol == nullptr) throw BadInput("it is a library but not a stressprim plugin: it has no STRESSPRIM_PLUGIN");
+  return reinterpret_cast<Function*>(symbol);
+}
+
+void* open_library(const fs::path& file) {
+  void* library = ::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library != nullptr) return library;
+  const std::string cause = ::dlerror();
+  if (file.stem().extension() == ".explore" && cause.find("__tsan") != std::string::npos) {
+    throw BadInput("this is the instrumented twin of a plugin; name the plugin itself");
+  }
+  throw BadInput("it is not a plugin that can be loaded: " + cause);
+}
+
+void register_module(Catalog& catalog, const fs::path& file, bool built_in) {
+  void* library = open_library(file);
+  if (const int version = plugin_function<int()>(library, "stressprim_plugin_interface")();
+      version != interface_version) {
+    throw BadInput(
+        fmt::format("it was built for plugin interface version {}, and this program has version {}; "
+                    "rebuild it against this release",
+                    version, interface_version));
+  }
+  catalog.begin_module({file, plugin_function<unsigned()>(library, "stressprim_plugin_build")(), built_in});
+  plugin_function<void(Registry&)>(library, "stressprim_plugin_register")(catalog);
+}
+
+}  // namespace
+
+fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
+
+fs::path module_directory() {
+  const fs::path home = this_program().parent_path();
+  // Helper programs live among the modules.
+  if (home.generic_string().ends_with("/" STRESSPRIM_MODULE_DIR)) return home;
+  return home.parent_path() / STRESSPRIM_MODULE_DIR;
+}
+
+fs::path twin_of(fs::path plugin) { return plugin.replace_extension(".explore.so"); }
+
+void load_module(Catalog& catalog, const fs::path& file, bool built_in) {
+  try {
+    std::error_code error;
+    const fs::path path = fs::canonical(file, error);
+    if (error) throw BadInput(error.message());
+    const auto& loaded = catalog.modules();
+    if (std::none_of(loaded.begin(), loaded.end(), [&](const Module& module) { return module.path == path; })) {
+      register_module(catalog, path, built_in);
+    }
+  } catch (const std::exception& error) {
+    throw BadInput(fmt::format("plugin {}: {}", file.string(), error.what()));
+  }
+}
+
+void load_built_in_modules(Catalog& catalog) {
+  const auto files = modules_in(module_directory());
+  if (files.empty()) {
+    throw HarnessError(fmt::format("the built-in primitives are missing from {}; keep that folder with the program",
+                                   module_directory().string()));
+  }
+  try {
+    for (const auto& file : files) load_module(catalog, file, true);
+  } catch (const BadInput& error) {
+    throw HarnessError(error.what());
+  }
+}
+
+void load_peer_modules(Catalog& catalog) {
+  for (const auto& file : modules_in(module_directory() / "peers")) {
+    if (::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr) load_module(catalog, file, true);
+  }
+}
+
+}  // namespace stressprim::engine

@@ -1,0 +1,27 @@
+// Finds and loads plugins. The built-in primitives are plugins too, kept beside the program.
+#pragma once
+
+#include <filesystem>
+
+#include <stressprim/scenarios/engine/catalog.hpp>
+
+namespace stressprim::engine {
+
+std::filesystem::path this_program();
+
+// Where the built-in modules are, found from the running program so that an installation can be moved.
+std::filesystem::path module_directory();
+
+// The instrumented twin of a plugin: mine.explore.so for mine.so.
+std::filesystem::path twin_of(std::filesystem::path plugin);
+
+// Throws BadInput, naming the file and the cause. A plugin stays loaded for good; loading it again does nothing.
+void load_module(Catalog& catalog, const std::filesystem::path& file, bool built_in = false);
+
+// Throws HarnessError if the installation is incomplete.
+void load_built_in_modules(Catalog& catalog);
+
+// Passes over a peer that does not load, as when its package has been removed: it is then listed as absent.
+void load_peer_modules(Catalog& catalog);
+
+}  // namespace stressprim::engine
