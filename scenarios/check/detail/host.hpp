@@ -1,0 +1,111 @@
+// What a subject, its creators and its values may ask of the checker that runs them. None of it synchronises threads,
+// except `outlast_others`.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <new>
+#include <string>
+#include <string_view>
+
+#include <stressprim/scenarios/check/detail/program.hpp>
+
+namespace stressprim::check {
+
+// The program's side. One serves a whole process and knows which thread is calling. Its own allocations never fail.
+class Host {
+ public:
+  // Calls nest: `end` closes the calling thread's innermost one.
+  virtual void begin(const Call& call) noexcept = 0;
+  virtual void end(const Result& result) noexcept = 0;
+  virtual void fail(std::string_view kind, std::string_view message) noexcept = 0;
+  virtual void pause() noexcept = 0;
+  virtual void outlast_others() noexcept = 0;
+  virtual void cover(std::string_view counter, std::uint64_t amount) noexcept = 0;
+  // Makes this thread's nth allocation from now throw, or none for 0. Returns what was left of the last such count.
+  virtual int fail_allocation(int nth) noexcept = 0;
+  // A tracked value was constructed, on any thread; its destructor hands the tag to `died`.
+  virtual std::uint64_t born() noexcept = 0;
+  virtual void died(std::uint64_t tag) noexcept = 0;
+
+ protected:
+  ~Host() = default;
+};
+
+namespace detail {
+// Each plugin has its own, set when it first makes a subject.
+[[gnu::visibility("hidden")]] inline Host* host = nullptr;
+}  // namespace detail
+
+// Fails the round for something seen directly, such as a value under the wrong key. It returns, so carry on safely.
+inline void violation(std::string_view message) noexcept { detail::host->fail("invariant", message); }
+
+inline void expect(bool holds, std::string_view otherwise) noexcept {
+  if (!holds) violation(otherwise);
+}
+
+// Lets other threads run for a moment: a slow creator, or a reader that lingers over a value.
+inline void pause() noexcept { detail::host->pause(); }
+
+// Waits until the other threads have made all their calls, so that one which this call blocks is reported as a
+// deadlock. At most one call of a program may do so, and no other thread's call may have the right to wait for it.
+inline void outlast_others() noexcept { detail::host->outlast_others(); }
+
+// Adds to a counter of the report, to show that programs reach something: "evictions".
+inline void cover(std::string_view counter, std::uint64_t amount = 1) noexcept { detail::host->cover(counter, amount); }
+
+// Ends the present call in the history and begins `next`, which takes whatever `perform` returns. It is for an
+// operation that takes effect at two moments: a creator that starts shows that its caller has claimed the key, and the
+// value appears later. A step that ends as `skipped` leaves a gap.
+inline void split(const Result& so_far, const Call& next) noexcept {
+  detail::host->end(so_far);
+  detail::host->begin(next);
+}
+
+// While it lives, the allocation that the call names throws std::bad_alloc. Put it around the implementation's own
+// operation and nothing else. Without a call it shields the subject's own work, within a creator say.
+class FailingAllocation {
+ public:
+  explicit FailingAllocation(const Call& call = {}) : outer_(detail::host->fail_allocation(call.failing_allocation)) {}
+  FailingAllocation(const FailingAllocation&) = delete;
+  FailingAllocation& operator=(const FailingAllocation&) = delete;
+  ~FailingAllocation() { detail::host->fail_allocation(outer_); }
+
+ private:
+  int outer_;
+};
+
+namespace detail {
+
+// Within a handler: what the exception in flight means for the call that it left.
+[[gnu::cold]] inline Result result_of_exception(const Call& call) noexcept {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    if (call.failing_allocation != 0 && dynamic_cast<const std::bad_alloc*>(&error)) return {.status = out_of_memory};
+    host->fail("exception", std::string("a call threw unexpectedly: ") + error.what());
+  } catch (...) {
+    host->fail("exception", "a call threw something that is no std::exception");
+  }
+  return {.status = skipped};
+}
+
+}  // namespace detail
+
+// Records a call made inside another, from a creator or a destructor: `perform()` makes it and returns its Result.
+// As with a subject's `perform`, an exception that leaves it fails the round, unless it is an injected std::bad_alloc.
+template <class Perform>
+Result nested(const Call& call, Perform&& perform) noexcept {
+  const FailingAllocation shield;
+  Result result;
+  detail::host->begin(call);
+  try {
+    result = perform();
+  } catch (...) {
+    result = detail::result_of_exception(call);
+  }
+  detail::host->end(result);
+  return result;
+}
+
+}  // namespace stressprim::check

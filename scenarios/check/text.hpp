@@ -1,0 +1,22 @@
+// Programs and histories for people to read.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <stressprim/scenarios/check/detail/contract.hpp>
+#include <stressprim/scenarios/check/linearizability.hpp>
+
+namespace stressprim::check {
+
+// A line for each list of calls.
+std::string to_text(const Contract& contract, const Program& program);
+
+// A column for each thread, with time running down. The event `marked` is pointed out as impossible.
+std::string to_text(const Contract& contract, const History& history, std::optional<std::size_t> marked = {});
+
+// One sentence that names the impossible result.
+std::string to_sentence(const Contract& contract, const Counterexample& counterexample);
+
+}  // namespace stressprim::check
