@@ -1,0 +1,231 @@
+// Deferred destruction for structures whose readers take no lock: epochs, counted for each object on its own.
+//
+//   reader:  const ReadGuard guard = reclaimer_.guard();       // then load pointers with acquire
+//   writer:  RetiredList batch;
+//            { const std::lock_guard lock(mutex_);
+//              unlink(node);
+//              retired_.push(node);
+//              batch = retired_.take_batch(64); }
+//            reclaimer_.reclaim(std::move(batch), dispose);    // no lock held: destructors may use the object again
+//   ~Owner:  reclaimer_.drain(retired_, dispose);
+//
+// A guard costs three plain stores to a line of the thread's own. The ordering that it leaves out is made up for by
+// one process-wide barrier (1 to 7 us) for each batch. A guard holds back only what its own `Reclaimer` was given, so a
+// node that moves to another object while it has readers needs a count of references, or a copy.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include <stressprim/core/detail/platform.hpp>
+#include <stressprim/core/detail/reclamation_domain.hpp>
+
+namespace stressprim::detail {
+
+// The base of whatever is retired. Readers never touch these fields, and they mean nothing before or after.
+struct Retired {
+  Retired* next_retired = nullptr;
+  std::uint64_t retired_epoch = 0;
+};
+
+// A queue of nodes that have been unlinked. Not synchronised; it never allocates, and destroys nothing by itself.
+class RetiredList {
+ public:
+  RetiredList() = default;
+  RetiredList(RetiredList&& other) noexcept { append(std::move(other)); }
+  // Swaps, so that no node is lost.
+  RetiredList& operator=(RetiredList&& other) noexcept {
+    std::swap(first_, other.first_);
+    std::swap(last_, other.last_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+
+  bool empty() const noexcept { return size_ == 0; }
+  std::size_t size() const noexcept { return size_; }
+
+  void push(Retired* node) noexcept {
+    node->next_retired = nullptr;
+    link(node, node, 1);
+  }
+
+  void append(RetiredList&& other) noexcept {
+    if (!other.empty()) link(other.first_, other.last_, std::exchange(other.size_, 0));
+  }
+
+  // Everything, once there are `batch_size` nodes (one in a checking build); until then nothing.
+  [[nodiscard]] RetiredList take_batch(std::size_t batch_size) noexcept {
+    return size_ >= (checking_build ? 1 : batch_size) ? std::move(*this) : RetiredList();
+  }
+
+  // Empties the list through `dispose(Retired*)`, which must not throw and may push more.
+  template <class Dispose>
+  void dispose_all(Dispose&& dispose) noexcept {
+    while (!empty()) dispose(pop());
+  }
+
+ private:
+  friend class Reclaimer;
+
+  void link(Retired* first, Retired* last, std::size_t count) noexcept {
+    (empty() ? first_ : last_->next_retired) = first;
+    last_ = last;
+    size_ += count;
+  }
+
+  Retired* pop() noexcept {
+    Retired* node = first_;
+    first_ = node->next_retired;
+    --size_;
+    return node;
+  }
+
+  void stamp(std::uint64_t epoch) noexcept {
+    for (Retired* node = first_; node != nullptr; node = node->next_retired) node->retired_epoch = epoch;
+  }
+
+  RetiredList take_before(std::uint64_t epoch) noexcept {
+    RetiredList taken;
+    while (!empty() && first_->retired_epoch < epoch) taken.push(pop());
+    return taken;
+  }
+
+  Retired* first_ = nullptr;  // the two ends mean nothing while the list is empty
+  Retired* last_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+// While it lives, nothing that could be reached since it began is destroyed. Guards nest, end in any order, and may
+// be moved to another thread and outlive the one that took them.
+class ReadGuard {
+ public:
+  ReadGuard() = default;  // guards nothing
+  ReadGuard(ReadGuard&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
+  ReadGuard& operator=(ReadGuard&& other) noexcept {
+    GuardSlot* const taken = std::exchange(other.slot_, nullptr);
+    reset();
+    slot_ = taken;
+    return *this;
+  }
+  ~ReadGuard() { reset(); }
+
+  explicit operator bool() const noexcept { return slot_ != nullptr; }
+
+  void reset() noexcept {
+    if (slot_ != nullptr) std::exchange(slot_, nullptr)->clear();
+  }
+
+ private:
+  friend class Reclaimer;
+  explicit ReadGuard(GuardSlot& slot) noexcept : slot_(&slot) {}
+
+  GuardSlot* slot_ = nullptr;
+};
+
+// One for each concurrent object. Any thread may call anything but `drain` at any time. `dispose(Retired*)` destroys a
+// node; it runs with no lock held, may use the object again and must not throw.
+class Reclaimer {
+ public:
+  // With more nodes than this held back, `reclaim` pauses to let a preempted reader run.
+  static constexpr std::size_t backlog_limit = 8192;
+  static constexpr std::chrono::microseconds pause{200};
+  // A guard that holds nodes back for longer than this is being kept on purpose, and causes no more pauses.
+  static constexpr std::chrono::milliseconds patience{100};
+
+  Reclaimer() : Reclaimer(Domain::local()) {}
+  explicit Reclaimer(Domain& domain) noexcept : domain_(&domain) {}
+
+  // Throws `std::bad_alloc` only if the thread needs a new record, as for its first guard.
+  [[nodiscard, gnu::always_inline]] ReadGuard guard() const {
+    // Acquire: pairs with the release in `admit`, so a guard of a later epoch cannot reach that batch.
+    const std::uint64_t epoch = epoch_.load(std::memory_order_acquire);
+    return ReadGuard(ThreadReader::current().announce(*domain_, this, epoch));
+  }
+
+  // Takes nodes whose unlinking happened before this call, and disposes of all, old or new, that no guard can reach.
+  // An empty batch costs one branch. Call it with no lock held and, if possible, no guard.
+  template <class Dispose>
+  void reclaim(RetiredList&& batch, Dispose&& dispose) noexcept {
+    if (batch.empty()) return;
+    admit(std::move(batch));
+    collect(dispose);
+    if (should_pause()) std::this_thread::sleep_for(pause);
+  }
+
+  // Disposes of what earlier calls had to leave and no guard can reach now. It needs no barrier.
+  template <class Dispose>
+  void collect(Dispose&& dispose) noexcept {
+    take_unreachable().dispose_all(dispose);
+  }
+
+  // Ends a live guard, and collects if that guard may have held something back.
+  template <class Dispose>
+  [[gnu::always_inline]] void release(ReadGuard& guard, Dispose&& dispose) noexcept {
+    const std::uint64_t began = guard.slot_->epoch.load(std::memory_order_relaxed);
+    guard.reset();
+    // Given the process barrier, either the reclaimer sees the slot free or this thread sees the new epoch.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (epoch_.load(std::memory_order_relaxed) != began) [[unlikely]] {
+      collect(dispose);
+    }
+  }
+
+  // For the owner's destructor, when no guard is left: disposes of everything, here and in `unsent`, along with what
+  // those destructors retire.
+  template <class Dispose>
+  void drain(RetiredList& unsent, Dispose&& dispose) noexcept {
+    while (!unsent.empty() || !waiting_.empty()) {
+      RetiredList all = std::move(waiting_);
+      all.append(std::move(unsent));
+      all.dispose_all(dispose);
+    }
+  }
+
+  // How many nodes guards are holding back.
+  std::size_t backlog() const noexcept {
+    const std::lock_guard lock(mutex_);
+    return waiting_.size();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[gnu::noinline]] void admit(RetiredList&& batch) noexcept {
+    // Release: pairs with the acquire in `guard`.
+    const std::uint64_t epoch = epoch_.fetch_add(1, std::memory_order_release);
+    // Without a barrier nothing can be known of readers, so these nodes and all behind them stay until `drain`.
+    batch.stamp(domain_->barrier() ? epoch : Domain::no_reader);
+    const std::lock_guard lock(mutex_);
+    waiting_.append(std::move(batch));
+  }
+
+  // The scan is under the lock so that it follows the barrier of every node in the list.
+  [[gnu::noinline]] RetiredList take_unreachable() noexcept {
+    const std::lock_guard lock(mutex_);
+    if (waiting_.empty()) return {};
+    RetiredList unreachable = waiting_.take_before(domain_->oldest_epoch(this));
+    if (!unreachable.empty()) stalled_since_ = {};
+    return unreachable;
+  }
+
+  [[gnu::noinline]] bool should_pause() noexcept {
+    const std::lock_guard lock(mutex_);
+    if (waiting_.size() <= backlog_limit || ThreadReader::current().is_reading(this)) return false;
+    const Clock::time_point now = Clock::now();
+    if (stalled_since_ == Clock::time_point{}) stalled_since_ = now;
+    return now - stalled_since_ < patience;
+  }
+
+  Domain* const domain_;
+  std::atomic<std::uint64_t> epoch_{0};
+  mutable std::mutex mutex_;
+  RetiredList waiting_;  // past their barrier, oldest first
+  Clock::time_point stalled_since_;
+};
+
+}  // namespace stressprim::detail

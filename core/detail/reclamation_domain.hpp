@@ -1,0 +1,215 @@
+// The readers' half of reclamation: where each live guard says what it reads, and how a thread finds a place to say so.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+#include <new>
+#include <utility>
+
+#include <stressprim/core/detail/platform.hpp>
+
+namespace stressprim::detail {
+
+class Domain;
+
+// One guard's announcement. Only the thread that has claimed the record fills a slot; any thread may clear it.
+struct GuardSlot {
+  std::atomic<const void*> object{nullptr};  // null while the slot is free
+  std::atomic<std::uint64_t> epoch{0};
+
+  // Acquire: pairs with the release in `clear`, which may have run on another thread.
+  bool is_free() const noexcept { return object.load(std::memory_order_acquire) == nullptr; }
+
+  // Release, twice: each pairs with an acquire in `Domain::oldest_epoch`, which takes either new value as proof that
+  // the slot's previous guard has finished reading.
+  void fill(const void* read_object, std::uint64_t read_epoch) noexcept {
+    epoch.store(read_epoch, std::memory_order_release);
+    object.store(read_object, std::memory_order_release);
+  }
+
+  // Release: pairs with the acquires in `is_free` and `Domain::oldest_epoch`.
+  void clear() noexcept { object.store(nullptr, std::memory_order_release); }
+};
+
+// Slots for one thread. A record is never freed: it passes to another thread, even with guards still alive in it.
+struct alignas(cache_line) ReaderRecord {
+  static constexpr std::size_t slot_count = checking_build ? 2 : 6;
+
+  explicit ReaderRecord(Domain& home) noexcept : domain(&home) {}
+
+  GuardSlot* free_slot() noexcept {
+    for (GuardSlot& slot : slots) {
+      if (slot.is_free()) return &slot;
+    }
+    return nullptr;
+  }
+
+  // Acquire: pairs with the release in `unclaim`.
+  bool try_claim() noexcept {
+    return !claimed.load(std::memory_order_relaxed) && !claimed.exchange(true, std::memory_order_acquire);
+  }
+
+  // Release: pairs with the acquire in `try_claim`.
+  void unclaim() noexcept { claimed.store(false, std::memory_order_release); }
+
+  // Stands in for a fence between this record's reader and a reclaimer. Acquire and release: pairs with itself, so
+  // whichever of the two comes second sees all that the other did before.
+  void shake_hands() noexcept { handshakes.fetch_add(1, std::memory_order_acq_rel); }
+
+  std::array<GuardSlot, slot_count> slots;
+  Domain* const domain;
+  ReaderRecord* next_in_domain = nullptr;  // fixed once the record is listed
+  ReaderRecord* next_in_thread = nullptr;  // the claimant's
+  std::atomic<std::uint32_t> handshakes{0};
+  std::atomic<bool> claimed{true};
+};
+
+// For what lasts as long as the process, and so should not show as a leak to a replaced `operator new`.
+template <class T, class... Args>
+T* make_immortal(Args&... args) {
+  void* memory = std::aligned_alloc(alignof(T), sizeof(T));
+  if (memory == nullptr) throw std::bad_alloc();
+  return ::new (memory) T(args...);
+}
+
+// The list of all records that may hold a guard on some set of objects. Each shared library may have a domain of its
+// own, so an object remembers the one that it was built with. Never destroyed.
+class alignas(cache_line) Domain {
+ public:
+  static constexpr std::uint64_t no_reader = std::numeric_limits<std::uint64_t>::max();
+
+  static Domain& local() {
+    static Domain* const domain = make_immortal<Domain>();
+    return *domain;
+  }
+
+  // Whether `barrier` reaches readers without their help. If not, they shake hands after filling a slot.
+  bool has_process_barrier() const noexcept { return has_process_barrier_; }
+
+  // A record with a free slot, claimed for the caller.
+  ReaderRecord& claim_record() {
+    for (ReaderRecord* record = first_record(); record != nullptr; record = record->next_in_domain) {
+      if (!record->try_claim()) continue;
+      if (record->free_slot() != nullptr) return *record;
+      record->unclaim();
+    }
+    auto* record = make_immortal<ReaderRecord>(*this);
+    record->next_in_domain = records_.load(std::memory_order_relaxed);
+    // Release: pairs with the acquires in `first_record` and `barrier`. Acquire: pairs with the release in `barrier`.
+    while (!records_.compare_exchange_weak(record->next_in_domain, record, std::memory_order_acq_rel,
+                                           std::memory_order_relaxed)) {
+    }
+    return *record;
+  }
+
+  // Afterwards each guard either shows in `oldest_epoch` or sees all that the caller did before. False if the kernel
+  // has withdrawn its consent, as under a seccomp filter installed since.
+  [[nodiscard]] bool barrier() noexcept {
+    if (has_process_barrier_) return process_barrier();
+    // Acquire and release: the handshake with records that are being added, in `claim_record`.
+    ReaderRecord* record = records_.fetch_add(0, std::memory_order_acq_rel);
+    for (; record != nullptr; record = record->next_in_domain) record->shake_hands();
+    return true;
+  }
+
+  // The earliest epoch in which a live guard on `object` began.
+  std::uint64_t oldest_epoch(const void* object) const noexcept {
+    std::uint64_t oldest = no_reader;
+    for (const ReaderRecord* record = first_record(); record != nullptr; record = record->next_in_domain) {
+      for (const GuardSlot& slot : record->slots) {
+        // Acquire, twice: pairs with the releases in `GuardSlot::fill` and `GuardSlot::clear`.
+        if (slot.object.load(std::memory_order_acquire) != object) continue;
+        oldest = std::min(oldest, slot.epoch.load(std::memory_order_acquire));
+      }
+    }
+    return oldest;
+  }
+
+ private:
+  // Acquire: pairs with the release in `claim_record`.
+  ReaderRecord* first_record() const noexcept { return records_.load(std::memory_order_acquire); }
+
+  std::atomic<ReaderRecord*> records_{nullptr};
+  const bool has_process_barrier_ = enable_process_barrier();
+};
+
+// The records that one thread has claimed. It has no destructor, so it can be used until the thread's last moment.
+class ThreadReader {
+ public:
+  static ThreadReader& current() noexcept {
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local ThreadReader reader;
+    return reader;
+  }
+
+  // Fills a slot of `domain`, ordered before the caller's later reads as far as `Domain::barrier` needs.
+  [[gnu::always_inline]] GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
+    GuardSlot* slot = fast_slot_;
+    if (fast_domain_ == &domain && slot->is_free()) [[likely]] {
+      slot->fill(object, epoch);
+    } else {
+      slot = &announce_slowly(domain, object, epoch);
+    }
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    return *slot;
+  }
+
+  // Whether a guard that this thread took on `object` is alive.
+  bool is_reading(const void* object) const noexcept {
+    for (const ReaderRecord* record = records_; record != nullptr; record = record->next_in_thread) {
+      for (const GuardSlot& slot : record->slots) {
+        if (slot.object.load(std::memory_order_relaxed) == object) return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  struct ExitHook {
+    ~ExitHook() {
+      current().exiting_ = true;
+      current().unclaim_records();
+    }
+  };
+
+  [[gnu::noinline]] GuardSlot& announce_slowly(Domain& domain, const void* object, std::uint64_t epoch) {
+    const auto [record, slot] = find_free_slot(domain);
+    slot->fill(object, epoch);
+    if (domain.has_process_barrier()) {
+      fast_domain_ = &domain;
+      fast_slot_ = slot;
+    } else {
+      record->shake_hands();
+    }
+    if (exiting_) unclaim_records();
+    return *slot;
+  }
+
+  std::pair<ReaderRecord*, GuardSlot*> find_free_slot(Domain& domain) {
+    for (ReaderRecord* record = records_; record != nullptr; record = record->next_in_thread) {
+      if (record->domain != &domain) continue;
+      if (GuardSlot* slot = record->free_slot()) return {record, slot};
+    }
+    if (!exiting_) {
+      static thread_local const ExitHook hook;
+    }
+    ReaderRecord& record = domain.claim_record();
+    record.next_in_thread = std::exchange(records_, &record);
+    return {&record, record.free_slot()};
+  }
+
+  void unclaim_records() noexcept {
+    fast_domain_ = nullptr;
+    while (records_ != nullptr) std::exchange(records_, records_->next_in_thread)->unclaim();
+  }
+
+  Domain* fast_domain_ = nullptr;   // set only where filling a slot is all that a guard has to do
+  GuardSlot* fast_slot_ = nullptr;  // the one used last, in `fast_domain_`
+  ReaderRecord* records_ = nullptr;
+  bool exiting_ = false;
+};
+
+}  // namespace stressprim::detail
