@@ -1,0 +1,64 @@
+// What a queue's adapter must have, may have, and may promise.
+#pragma once
+
+#include <concepts>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+namespace stressprim::spsc_queue::detail {
+
+inline constexpr const char* primitive_name = "spsc-queue";
+
+template <class Queue, class T>
+concept HasPush = requires(Queue queue, T item) { queue.push(std::move(item)); };
+
+// A push that reports failure would have its answer ignored, and the lost item blamed on the queue.
+template <class Queue, class T>
+concept PushCanRefuse = requires(Queue queue, T item) {
+  { queue.push(std::move(item)) } -> std::same_as<bool>;
+};
+
+template <class Queue, class T>
+concept HasPop = requires(Queue queue) {
+  { queue.pop() } -> std::same_as<std::optional<T>>;
+};
+
+template <class Queue>
+concept HasClear = requires(Queue queue) { queue.clear(); };
+
+template <class Queue>
+concept HasPopAll = requires(Queue queue) { queue.pop_all(); };
+
+template <class Queue, class T>
+concept PopAllGivesRange = requires(decltype(std::declval<Queue&>().pop_all()) batch) {
+  { *std::ranges::begin(batch) } -> std::convertible_to<const T&>;
+  std::ranges::end(batch);
+};
+
+template <class Queue>
+concept HasBlocks = (Queue::slots_per_block > 0);
+
+template <class Queue>
+concept SurvivesAllocationFailure = bool(Queue::survives_allocation_failure);
+
+template <class Queue>
+concept SurvivesSelfMove = HasPopAll<Queue> && bool(Queue::survives_self_move);
+
+template <class Queue>
+concept ReturnsMemory = bool(Queue::returns_memory);
+
+// Callers go on only if this is true, so that its messages are the only errors.
+template <class Queue, class T>
+constexpr bool adapter_fits() {
+  constexpr bool constructible = std::default_initializable<Queue>;
+  constexpr bool iterable = !HasPopAll<Queue> || PopAllGivesRange<Queue, T>;
+  static_assert(constructible, "a queue's adapter needs a default constructor");
+  static_assert(HasPush<Queue, T>, "a queue's adapter needs void push(T&& item)");
+  static_assert(!PushCanRefuse<Queue, T>, "push must return void: the queue is unbounded and may not refuse an item");
+  static_assert(HasPop<Queue, T>, "a queue's adapter needs std::optional<T> pop()");
+  static_assert(iterable, "pop_all() must return a range of T");
+  return constructible && HasPush<Queue, T> && !PushCanRefuse<Queue, T> && HasPop<Queue, T> && iterable;
+}
+
+}  // namespace stressprim::spsc_queue::detail

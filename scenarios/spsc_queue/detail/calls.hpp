@@ -1,0 +1,33 @@
+// The vocabulary that the model and the subject share.
+//
+// A call's `key` names a queue. Each queue is pushed rising values from 1 to `largest_value`, so a set of them, as
+// bits, says all that there is to say about its contents.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <stressprim/scenarios/check/detail/program.hpp>
+
+namespace stressprim::spsc_queue::detail {
+
+enum Op : int { op_push, op_pop, op_pop_all, op_clear };
+enum Mode : int { plain, self_move };  // pop_all's result may be moved to itself before it is read
+enum Status : int { done, empty };
+
+enum Feature : check::Features {
+  has_clear = 1,
+  has_pop_all = 2,
+  survives_allocation_failure = 4,
+  survives_self_move = 8,
+};
+
+inline constexpr std::size_t queue_count_setting = 0;
+inline constexpr std::int64_t largest_value = 62;
+
+using ValueSet = std::int64_t;
+
+constexpr bool is_value(std::int64_t value) { return value >= 1 && value <= largest_value; }
+constexpr ValueSet only(std::int64_t value) { return ValueSet{1} << value; }
+
+}  // namespace stressprim::spsc_queue::detail
