@@ -1,18 +1,18 @@
 // Decides whether some order of a history's calls, true to their timing, is one that the model allows.
-//
-// The search is Wing and Gong's, with Lowe's memory of dead ends and Horn and Kroening's partitions.
+// Partitions are checked one by one, as Horn and Kroening proposed.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include <stressprim/scenarios/check/detail/contract.hpp>
 #include <stressprim/scenarios/check/history.hpp>
+#include <stressprim/scenarios/check/search.hpp>
 
 namespace stressprim::check {
-
-enum class Verdict { linearizable, violation, inconclusive };
 
 // A part of a history that no order explains. Nothing that could have explained it has been left out.
 struct Counterexample {
@@ -23,11 +23,10 @@ struct Counterexample {
 // For one thread at a time. It keeps its memory from one history to the next.
 class Checker {
  public:
-  // Steps of the model for one history. Memory is in proportion.
-  static constexpr std::uint64_t default_budget = 2'000'000;
+  // Steps of the model for one partition of a history. Memory is in proportion.
+  static constexpr std::uint64_t default_budget = 500'000;
 
   explicit Checker(const Contract& contract, std::uint64_t budget = default_budget);
-  ~Checker();
 
   [[nodiscard]] Verdict check(const History& history);
 
@@ -35,9 +34,18 @@ class Checker {
   [[nodiscard]] Counterexample explain(const History& history);
 
  private:
-  class Search;
+  using Part = std::span<const Event* const>;
+
+  void split(const History& history);
+  Verdict find_violation(const History& history, Part& found);
+  Verdict decide(const History& history, Part part, std::size_t required, std::uint64_t budget);
+
   const Contract& contract_;
-  std::unique_ptr<Search> search_;
+  std::uint64_t budget_;
+  Search search_;
+  std::vector<std::pair<std::int64_t, const Event*>> keyed_;
+  std::vector<const Event*> sorted_;  // by partition, then by return
+  std::vector<Part> parts_;
 };
 
 }  // namespace stressprim::check

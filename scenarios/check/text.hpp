@@ -10,6 +10,9 @@
 
 namespace stressprim::check {
 
+// With the allocation that was made to fail, if any.
+std::string to_text(const Contract& contract, const Call& call);
+
 // A line for each list of calls.
 std::string to_text(const Contract& contract, const Program& program);
 

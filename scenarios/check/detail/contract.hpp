@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -96,7 +98,11 @@ class ErasedStates final : public States {
   }
 
   [[nodiscard]] std::uint64_t hash([[maybe_unused]] std::size_t state) const override {
-    if constexpr (requires { M::hash(states_[state]); }) return M::hash(states_[state]);
+    if constexpr (requires { M::hash(states_[state]); }) {
+      return M::hash(states_[state]);
+    } else if constexpr (std::has_unique_object_representations_v<State>) {
+      return std::hash<std::string_view>()({reinterpret_cast<const char*>(&states_[state]), sizeof(State)});
+    }
     return 0;
   }
 
