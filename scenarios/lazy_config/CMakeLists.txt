@@ -1,0 +1,19 @@
+stressprim_add_module(lazy_config module.cpp model.cpp model_text.cpp programs.cpp)
+target_link_libraries(lazy_config PRIVATE nlohmann_json::nlohmann_json)
+
+stressprim_add_module(lazy_config_faults faults/module.cpp)
+
+if(STRESSPRIM_PEERS)
+  stressprim_add_module(lazy_config_atomic_shared_ptr peers/atomic_shared_ptr.cpp PEER)
+  target_link_libraries(lazy_config_atomic_shared_ptr PRIVATE nlohmann_json::nlohmann_json)
+
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(URCU QUIET IMPORTED_TARGET GLOBAL liburcu-memb)
+  if(URCU_FOUND)
+    target_compile_definitions(PkgConfig::URCU INTERFACE _LGPL_SOURCE)
+    stressprim_add_module(lazy_config_urcu peers/urcu.cpp PEER)
+    target_link_libraries(lazy_config_urcu PRIVATE PkgConfig::URCU nlohmann_json::nlohmann_json)
+    # As in a program that links it directly, the reader's state is then reached without a call.
+    target_compile_options(lazy_config_urcu PRIVATE -ftls-model=initial-exec)
+  endif()
+endif()

@@ -1,0 +1,154 @@
+// The pointer to a LazyConfig's current version: readers follow it under a guard, and writers replace it in turn.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include <stressprim/core/detail/config_version.hpp>
+#include <stressprim/core/detail/reclamation.hpp>
+
+namespace stressprim::detail {
+
+class ConfigCell {
+ public:
+  class Writer;
+
+  explicit ConfigCell(ConfigRef first) : current_(first.release()) {}
+  ConfigCell(const ConfigCell&) = delete;
+  ConfigCell& operator=(const ConfigCell&) = delete;
+
+  ~ConfigCell() {
+    // A value's destructor may put something new here.
+    do {
+      ConfigRef(current_.exchange(nullptr, std::memory_order_relaxed)).reset();
+      reclaimer_.drain(retired_, &dispose);
+    } while (address() != nullptr);
+  }
+
+  [[nodiscard, gnu::always_inline]] ReadGuard guard() const { return reclaimer_.guard(); }
+
+  // Null if the config is empty. Acquire: pairs with the releases in `add_parsed`, `Writer::exchange` and
+  // `Writer::replace`.
+  const ConfigVersion* current(const ReadGuard& /*held*/) const noexcept {
+    return current_.load(std::memory_order_acquire);
+  }
+
+  // Only to be compared.
+  const void* address() const noexcept { return current_.load(std::memory_order_relaxed); }
+
+  // For slow work, which under a guard would hold back every later version too.
+  ConfigRef pin() const {
+    const ReadGuard held = guard();
+    const ConfigVersion* version = current(held);
+    return version != nullptr ? version->share() : nullptr;
+  }
+
+  // Puts `parsed` in the place of its source, unless that has gone. It takes no lock, and retires nothing, since the
+  // source lives as long as `parsed` does.
+  bool add_parsed(const ConfigVersion& parsed) const noexcept {
+    ConfigRef held = parsed.share();
+    const ConfigVersion* source = parsed.source();
+    // Release: pairs with the acquires in `current`, `Writer::exchange` and `Writer::replace`.
+    if (!current_.compare_exchange_strong(source, &parsed, std::memory_order_release, std::memory_order_relaxed)) {
+      return false;
+    }
+    static_cast<void>(held.release());  // now the cell's, in exchange for its reference to the source
+    ConfigRef(source).reset();
+    return true;
+  }
+
+  // Relaxed: a thread can find its own id here only if it stored it.
+  bool is_caller_writing() const noexcept {
+    return writing_thread_.load(std::memory_order_relaxed) == std::this_thread::get_id();
+  }
+
+ private:
+  // A version may be in several cells, so it is the cell's reference to it that is retired.
+  struct Ticket : Retired {
+    ConfigRef version;
+  };
+
+  // Each batch costs a process-wide barrier. Batches start small and double, so that a config that seldom changes
+  // keeps few old versions and one that often does pays for few barriers.
+  static constexpr std::size_t first_batch = 4;
+  static constexpr std::size_t largest_batch = 64;
+
+  static void dispose(Retired* ticket) noexcept { delete static_cast<Ticket*>(ticket); }
+
+  mutable std::atomic<const ConfigVersion*> current_;  // owns a reference
+  Reclaimer reclaimer_;
+  std::mutex writer_mutex_;
+  std::atomic<std::thread::id> writing_thread_{};
+  RetiredList retired_;
+  std::size_t batch_size_ = first_batch;
+};
+
+// One change of a cell. Only its constructor can fail, so that a change of two cells is never left half done. From
+// `lock` on, only `add_parsed` and the caller's own nested writers can move the pointer.
+class ConfigCell::Writer {
+ public:
+  explicit Writer(ConfigCell& cell) : cell_(cell) {}
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  ~Writer() {
+    unlock();
+    cell_.reclaimer_.reclaim(std::move(batch_), &dispose);
+  }
+
+  void lock() {
+    if (cell_.is_caller_writing()) return;
+    lock_ = std::unique_lock(cell_.writer_mutex_);
+    cell_.writing_thread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+  }
+
+  // A whole change, from locking to unlocking. Returns what was there.
+  ConfigRef exchange(ConfigRef next) {
+    lock();
+    // Release: pairs with the acquire in `current`. Acquire: pairs with the release in `add_parsed`.
+    const ConfigVersion* old = cell_.current_.exchange(next.release(), std::memory_order_acq_rel);
+    ConfigRef taken = old != nullptr ? old->share() : nullptr;
+    retire(old);
+    unlock();
+    return taken;
+  }
+
+  // After `lock`. Takes `next` if `expected` is current, and otherwise sets `expected` to what is.
+  bool replace(const ConfigVersion*& expected, ConfigRef& next) noexcept {
+    // Release: pairs with the acquire in `current`. Acquire: pairs with the release in `add_parsed`.
+    if (!cell_.current_.compare_exchange_strong(expected, next.get(), std::memory_order_release,
+                                                std::memory_order_acquire)) {
+      return false;
+    }
+    static_cast<void>(next.release());
+    retire(expected);
+    return true;
+  }
+
+ private:
+  void retire(const ConfigVersion* old) noexcept {
+    if (old == nullptr) return;
+    ticket_->version.reset(old);
+    cell_.retired_.push(ticket_.release());
+    batch_ = cell_.retired_.take_batch(cell_.batch_size_);
+    if (!batch_.empty()) cell_.batch_size_ = std::min(2 * cell_.batch_size_, largest_batch);
+  }
+
+  void unlock() noexcept {
+    if (!lock_.owns_lock()) return;
+    cell_.writing_thread_.store({}, std::memory_order_relaxed);
+    lock_.unlock();
+  }
+
+  ConfigCell& cell_;
+  std::unique_ptr<Ticket> ticket_ = std::make_unique<Ticket>();
+  std::unique_lock<std::mutex> lock_;
+  RetiredList batch_;
+};
+
+}  // namespace stressprim::detail

@@ -1,0 +1,110 @@
+// What a LazyConfig holds at one moment. A version never changes, except to cache its text, so copies can share it.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <typeinfo>
+#include <utility>
+
+#include <stressprim/core/error.hpp>
+
+namespace stressprim {
+
+template <class T>
+struct ConfigCodec;
+
+namespace detail {
+
+class ConfigVersion {
+ public:
+  struct Release {
+    void operator()(const ConfigVersion* version) const noexcept {
+      // Release and acquire: pairs with itself, so that every use comes before the destruction.
+      if (version->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete version;
+    }
+  };
+  using Ref = std::unique_ptr<const ConfigVersion, Release>;
+
+  ConfigVersion(const ConfigVersion&) = delete;
+  ConfigVersion& operator=(const ConfigVersion&) = delete;
+
+  // Another reference. The caller has one, or a guard that keeps one alive.
+  Ref share() const noexcept {
+    references_.fetch_add(1, std::memory_order_relaxed);
+    return Ref(this);
+  }
+
+  // Null until the value has been printed. Acquire: pairs with the release in `ValueVersion::text`.
+  const std::string* cached_text() const noexcept { return text_.load(std::memory_order_acquire); }
+
+  virtual Expected<const std::string*> text() const { return cached_text(); }
+
+  bool has_value() const noexcept { return type_ != nullptr; }
+
+  // Null unless it holds a T. Another shared library may have its own type_info for the same type.
+  template <class T>
+  const T* value_as() const noexcept {
+    const bool same = type_ == &typeid(T) || (has_value() && *type_ == typeid(T));
+    return same ? static_cast<const T*>(value_) : nullptr;
+  }
+
+  // The version whose text this one's value was parsed from, if any.
+  const ConfigVersion* source() const noexcept { return source_.get(); }
+
+ protected:
+  explicit ConfigVersion(const std::string* text) noexcept : text_(text) {}
+  ConfigVersion(const std::type_info& type, const void* value, Ref source) noexcept
+      : text_(source ? source->cached_text() : nullptr), type_(&type), value_(value), source_(std::move(source)) {}
+  virtual ~ConfigVersion() = default;
+
+  mutable std::atomic<const std::string*> text_;
+
+ private:
+  const std::type_info* type_ = nullptr;
+  const void* value_ = nullptr;
+  Ref source_;
+  mutable std::atomic<std::size_t> references_{1};
+};
+
+using ConfigRef = ConfigVersion::Ref;
+
+// Supplied text that nobody has parsed.
+class TextVersion final : public ConfigVersion {
+ public:
+  explicit TextVersion(std::string text) noexcept : ConfigVersion(&supplied_), supplied_(std::move(text)) {}
+
+ private:
+  const std::string supplied_;
+};
+
+// A value, with the text of its source or else, once asked for, its own.
+template <class T>
+class ValueVersion final : public ConfigVersion {
+ public:
+  explicit ValueVersion(T&& initial, ConfigRef source = nullptr)
+      : ConfigVersion(typeid(T), &value, std::move(source)), value(std::move(initial)) {}
+
+  ~ValueVersion() override {
+    if (source() == nullptr) delete text_.load(std::memory_order_relaxed);
+  }
+
+  // Threads that race here each print, and all use the first one's text: nobody waits.
+  Expected<const std::string*> text() const override {
+    const std::string* cached = cached_text();
+    if (cached != nullptr) return cached;
+    Expected<std::string> printed = ConfigCodec<T>::print(value);
+    if (!printed) return tl::unexpected(std::move(printed.error()));
+    auto mine = std::make_unique<const std::string>(std::move(*printed));
+    // Release: pairs with the acquire in `cached_text`, and with the one here of a thread that loses.
+    const bool first =
+        text_.compare_exchange_strong(cached, mine.get(), std::memory_order_release, std::memory_order_acquire);
+    return first ? mine.release() : cached;
+  }
+
+  T value;  // changed only before the version is published
+};
+
+}  // namespace detail
+}  // namespace stressprim

@@ -1,0 +1,106 @@
+// What a lazy-config adapter provides. It is a plain class; its member templates are given value types that have
+//
+//   static std::optional<T> parse(std::string_view text);
+//   std::string print() const;
+//   bool keep_opaque(std::string_view text);   // false if the type has no field for text that does not parse
+//
+// and can be default-constructed and copied. Every method may be called from any thread at any time.
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace stressprim::lazy_config {
+
+inline constexpr const char* primitive_name = "lazy-config";
+
+template <class T>
+concept ConfigValue = std::copyable<T> && requires(T value, std::string_view text) {
+  { T::parse(text) } -> std::same_as<std::optional<T>>;
+  { std::as_const(value).print() } -> std::same_as<std::string>;
+  { value.keep_opaque(text) } -> std::same_as<bool>;
+};
+
+// Stands for every value type in the concepts below.
+struct AnyValue {
+  static std::optional<AnyValue> parse(std::string_view /*text*/) { return AnyValue{}; }
+  [[nodiscard]] std::string print() const { return "{}"; }
+  bool keep_opaque(std::string_view /*text*/) { return false; }
+};
+
+// The basic operations.
+
+template <class A>
+concept ReadsText = requires(A& config, void (*visit)(std::string_view)) { config.read_text(visit); };
+
+template <class A>
+concept ReadsValue = requires(A& config, void (*visit)(const AnyValue&)) {
+  { config.template read<AnyValue>(visit) } -> std::same_as<bool>;
+};
+
+template <class A>
+concept Applies = requires(A& config, bool (*change)(AnyValue&)) {
+  { config.template apply<AnyValue>(change) } -> std::same_as<bool>;
+};
+
+template <class A>
+concept Adapter = std::constructible_from<A, std::string> && ReadsText<A> && ReadsValue<A> && Applies<A>;
+
+template <class A>
+constexpr bool check_adapter() {
+  static_assert(std::constructible_from<A, std::string>, "a lazy-config adapter needs a constructor from std::string");
+  static_assert(ReadsText<A>, "a lazy-config adapter needs void read_text(auto visit), calling visit(string_view)");
+  static_assert(ReadsValue<A>,
+                "a lazy-config adapter needs template <class T> bool read(auto visit), calling visit(const T&)");
+  static_assert(Applies<A>,
+                "a lazy-config adapter needs template <class T> bool apply(auto change), calling bool change(T&)");
+  return Adapter<A>;
+}
+
+// Further operations.
+
+template <class A>
+concept MadeFromValue = std::constructible_from<A, std::in_place_t, AnyValue>;
+
+template <class A>
+concept HasEmpty = requires(A& config) {
+  { config.empty() } -> std::same_as<bool>;
+};
+
+template <class A>
+concept HasEquals = requires(A& config, A& other) {
+  { config.equals(other) } -> std::same_as<bool>;
+};
+
+template <class A>
+concept HasCopyFrom = requires(A& config, A& other) { config.copy_from(other); };
+
+template <class A>
+concept HasMoveFrom = requires(A& config, A& other) { config.move_from(other); };
+
+// Guarantees, each declared as `static constexpr bool NAME = true`.
+
+// Naming a second type is an error.
+template <class A>
+concept ChecksType = A::checks_type;
+
+// `apply` moves text that does not parse into a value that can keep it.
+template <class A>
+concept KeepsOpaque = A::keeps_opaque;
+
+// A function that fails or throws in `apply` changes nothing.
+template <class A>
+concept RollsBack = A::rolls_back;
+
+// A function in `apply` may read the config, and sees it as it was.
+template <class A>
+concept AllowsNestedReads = A::nested_reads;
+
+// A call that throws std::bad_alloc changes nothing.
+template <class A>
+concept SurvivesAllocationFailure = A::survives_allocation_failure;
+
+}  // namespace stressprim::lazy_config

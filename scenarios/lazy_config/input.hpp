@@ -1,0 +1,56 @@
+// Reads --input: one config a line.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include <stressprim/core/detail/config_json.hpp>
+#include <stressprim/scenarios/lazy_config/detail/samples.hpp>
+
+namespace stressprim::lazy_config {
+
+// Every repetition builds all the configs afresh.
+inline constexpr std::size_t max_configs = 100'000;
+inline constexpr std::size_t max_input_mebibytes = 32;
+
+inline void check_config(const engine::Lines& lines, std::string_view text) {
+  if (stressprim::detail::json_too_deep(text)) {
+    throw lines.error("nested deeper than the limit of " + std::to_string(stressprim::detail::max_json_depth));
+  }
+  // The lines of an indented document would otherwise pass as so many opaque configs.
+  if (text == "{" || text == "[") {
+    throw lines.error("a JSON value that spans lines; write one config a line, as `jq -c` does");
+  }
+  if (text.starts_with(Document::opening)) throw lines.error("the key \"stressprim_stamp\" is reserved");
+  try {
+    static_cast<void>(nlohmann::json(text).dump());
+  } catch (const nlohmann::json::type_error&) {
+    throw lines.error("not UTF-8 text; save the file as UTF-8");
+  }
+}
+
+// Emits what `samples_of` reads. Any UTF-8 line is a config, JSON or not; blank lines are none. Throws BadInput.
+inline void load_configs(engine::Input& input, const engine::Params& /*params*/) {
+  engine::Lines lines(input, "expected one config a line");
+  std::size_t configs = 0;
+  std::size_t bytes = 0;
+  while (const auto line = lines.next()) {
+    const std::string_view text = engine::trimmed(*line);
+    if (text.empty()) continue;
+    bytes += text.size();
+    if (++configs > max_configs || bytes > max_input_mebibytes << 20U) {
+      throw lines.error("over the limit of " + std::to_string(max_configs) + " configs or " +
+                        std::to_string(max_input_mebibytes) + " MiB");
+    }
+    check_config(lines, text);
+    const std::string record = (Document::parse(text) ? json_mark : opaque_mark) + std::string(text) + '\n';
+    input.emit(std::as_bytes(std::span(record)));
+  }
+  if (configs == 0) throw engine::BadInput("the file is empty; expected one config a line");
+}
+
+}  // namespace stressprim::lazy_config

@@ -1,0 +1,65 @@
+// liburcu's membarrier flavour. Compiled with _LGPL_SOURCE, which inlines the read side.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <urcu/urcu-memb.h>
+
+#include <stressprim/scenarios/lazy_config/peers/copy_on_write.hpp>
+
+namespace stressprim::lazy_config {
+
+class UrcuCell {
+ public:
+  explicit UrcuCell(Snapshot first) : current_(new Snapshot(std::move(first))) {}
+  UrcuCell(const UrcuCell&) = delete;
+  UrcuCell& operator=(const UrcuCell&) = delete;
+  ~UrcuCell() { delete current_; }
+
+  auto visit(const auto& visitor) {
+    const ReadSection section;
+    return visitor(*rcu_dereference(current_));
+  }
+
+  // One grace period serves a whole batch, as with defer_rcu, but no further thread competes with the workers.
+  void publish(Snapshot next) {
+    if (retired_.size() == batch) {
+      urcu_memb_synchronize_rcu();
+      retired_.clear();
+    }
+    auto fresh = std::make_unique<Snapshot>(std::move(next));
+    retired_.emplace_back(current_);
+    Snapshot* published = fresh.release();
+    rcu_assign_pointer(current_, published);
+  }
+
+ private:
+  static constexpr std::size_t batch = 64;
+
+  struct Registration {
+    Registration() { urcu_memb_register_thread(); }
+    ~Registration() { urcu_memb_unregister_thread(); }
+  };
+
+  struct ReadSection {
+    // The flag lies beside the counter that locking writes, so testing it costs next to nothing.
+    ReadSection() {
+      if (!URCU_TLS(urcu_memb_reader).registered) [[unlikely]]
+        register_thread();
+      urcu_memb_read_lock();
+    }
+    ~ReadSection() { urcu_memb_read_unlock(); }
+  };
+
+  [[gnu::noinline]] static void register_thread() { static thread_local const Registration registration; }
+
+  Snapshot* current_;
+  std::vector<std::unique_ptr<Snapshot>> retired_;
+};
+
+using Urcu = CopyOnWrite<UrcuCell>;
+
+}  // namespace stressprim::lazy_config
