@@ -14,6 +14,7 @@ if(STRESSPRIM_PEERS)
     stressprim_add_module(lazy_config_urcu peers/urcu.cpp PEER)
     target_link_libraries(lazy_config_urcu PRIVATE PkgConfig::URCU nlohmann_json::nlohmann_json)
     # As in a program that links it directly, the reader's state is then reached without a call.
-    target_compile_options(lazy_config_urcu PRIVATE -ftls-model=initial-exec)
+    target_compile_options(lazy_config_urcu PRIVATE -ftls-model=initial-exec
+                                                    $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
   endif()
 endif()

@@ -35,10 +35,10 @@ class Core {
   Core(std::in_place_t /*tag*/, T value) : config_(LazyConfig::of(std::move(value))) {}
 
   // These value types always print.
-  void read_text(auto visit) { static_cast<void>(config_.read_text(visit)); }
+  [[gnu::always_inline]] void read_text(auto visit) { static_cast<void>(config_.read_text(visit)); }
 
   template <class T>
-  bool read(auto visit) {
+  [[gnu::always_inline]] bool read(auto visit) {
     return config_.read<T>(visit).has_value();
   }
 

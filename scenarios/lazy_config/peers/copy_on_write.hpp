@@ -32,7 +32,7 @@ class CopyOnWrite {
   template <class T>
   CopyOnWrite(std::in_place_t /*tag*/, T value) : cell_(Snapshot{{}, std::make_shared<BoxOf<T>>(std::move(value))}) {}
 
-  void read_text(auto visit) {
+  [[gnu::always_inline]] void read_text(auto visit) {
     const auto attempt = [&](const Snapshot& now) {
       if (now.lacks_text()) [[unlikely]]
         return false;
@@ -43,7 +43,7 @@ class CopyOnWrite {
   }
 
   template <class T>
-  bool read(auto visit) {
+  [[gnu::always_inline]] bool read(auto visit) {
     bool right_type = true;
     const auto attempt = [&](const Snapshot& now) {
       if (now.lacks_value()) [[unlikely]]

@@ -19,7 +19,7 @@ class UrcuCell {
   UrcuCell& operator=(const UrcuCell&) = delete;
   ~UrcuCell() { delete current_; }
 
-  auto visit(const auto& visitor) {
+  [[gnu::always_inline]] auto visit(const auto& visitor) {
     const ReadSection section;
     return visitor(*rcu_dereference(current_));
   }
@@ -46,12 +46,12 @@ class UrcuCell {
 
   struct ReadSection {
     // The flag lies beside the counter that locking writes, so testing it costs next to nothing.
-    ReadSection() {
+    [[gnu::always_inline]] ReadSection() {
       if (!URCU_TLS(urcu_memb_reader).registered) [[unlikely]]
         register_thread();
       urcu_memb_read_lock();
     }
-    ~ReadSection() { urcu_memb_read_unlock(); }
+    [[gnu::always_inline]] ~ReadSection() { urcu_memb_read_unlock(); }
   };
 
   [[gnu::noinline]] static void register_thread() { static thread_local const Registration registration; }

@@ -1,0 +1,61 @@
+"""lazy-config's scenarios on a user's own configs."""
+
+import gzip
+
+import pytest
+
+QUICK = ("--duration", "2ms", "--repetitions", "1")
+STRICT = ['{"rows": 4, "name": "größe"}', "[1, 2]", "7"]
+NOT_STRICT = ["{rows: 4}", '{"rows": 4,}', "ab,bc->ac", 'a stray " quote']
+
+
+def configs(tmp_path, content, name="configs.jsonl"):
+    path = tmp_path / name
+    path.write_bytes(content if isinstance(content, bytes) else "\n".join(content).encode())
+    return path
+
+
+def passed_cases(stressprim, path, *selection):
+    cases = stressprim.report("run", "lazy-config", *selection, "--input", path, *QUICK)["cases"]
+    assert {case["status"] for case in cases} == {"passed"}
+    return cases
+
+
+def test_every_scenario_runs_on_strict_relaxed_and_opaque_text(stressprim, tmp_path):
+    cases = passed_cases(stressprim, configs(tmp_path, STRICT + NOT_STRICT), "--set", "form=text,typed")
+    assert {case["scenario"] for case in cases} == {"read", "first-read", "update", "compare"}
+
+
+@pytest.mark.parametrize("lines, share", [(STRICT, 0), (NOT_STRICT, 1)])
+def test_typed_reads_of_text_that_does_not_parse_are_counted(stressprim, tmp_path, lines, share):
+    for case in passed_cases(stressprim, configs(tmp_path, lines), "first-read"):
+        assert case["counters"]["parse_errors"] == share * case["repetitions"][0]["operations"]
+
+
+def test_a_file_as_windows_saves_it_holds_the_same_configs(stressprim, tmp_path):
+    saved = "\ufeff" + "\r\n\r\n".join(f" {line}\t" for line in STRICT) + "\r\n"
+    path = configs(tmp_path, gzip.compress(saved.encode()), "configs.jsonl.gz")
+    for case in passed_cases(stressprim, path, "first-read", "--impl", "core"):
+        assert case["counters"]["parse_errors"] == 0
+
+
+@pytest.mark.parametrize("content, cause", [
+    (b"", "empty"),
+    (b" \n\n", "empty"),
+    (b"{}\n\x00\x01\x02", "line 2: binary"),
+    ("{}".encode("utf-16"), "UTF-16"),
+    ('{}\n"größe"'.encode("latin-1"), "line 2: not UTF-8"),
+    (b"{}\n{}\n" + b"[" * 1_000_000, "line 3: nested deeper than the limit of 100"),
+    (b'{\n  "rows": 4\n}\n', "line 1: a JSON value that spans lines"),
+    (b"1\n" * 100_001, "line 100001: over the limit"),
+], ids=["empty", "blank", "binary", "utf-16", "latin-1", "deep", "indented", "long"])
+def test_bad_input_is_refused_with_its_cause(stressprim, tmp_path, content, cause):
+    refusal = stressprim("run", "lazy-config", "read", "--input", configs(tmp_path, content), exit=2).stderr
+    assert "configs.jsonl" in refusal and cause in refusal
+
+
+@pytest.mark.parametrize("name, share", [("backend_configs.jsonl", 0), ("relaxed_json.txt", 1), ("opaque.txt", 1)])
+def test_xla_configs(stressprim, data, name, share):
+    for case in passed_cases(stressprim, data / "xla" / name, "--impl", "core"):
+        if case["scenario"] == "first-read":
+            assert case["counters"]["parse_errors"] == share * case["repetitions"][0]["operations"]
