@@ -1,0 +1,182 @@
+// An interner's objects with their types erased, and the claim that lets one caller construct a key outside any lock.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include <stressprim/core/detail/interner_arena.hpp>
+#include <stressprim/core/detail/interner_table.hpp>
+#include <stressprim/core/detail/interner_waiting.hpp>
+#include <stressprim/core/detail/platform.hpp>
+
+namespace stressprim::detail::interning {
+
+// The header of an object that has a destructor to run.
+struct DestructibleHeader : Header {
+  DestructibleHeader* older = nullptr;
+  void (*destroy)(DestructibleHeader&) noexcept = nullptr;
+};
+
+// What a claim must know of a type.
+struct TypeOperations {
+  Shape shape;
+  bool (*holds_key)(const Header& entry, const void* key);
+  bool (*same_key)(const void* one, const void* other);
+};
+
+class Claim;
+
+class Store {
+ public:
+  template <class Matches>
+  [[nodiscard, gnu::always_inline]] const Header* find(Fingerprint fingerprint, Matches matches) const {
+    return tables_[shard_of(fingerprint)].find(fingerprint, matches);
+  }
+
+  // Called before `entry` is published, so whatever learns of it comes later in the list and is destroyed sooner.
+  void destroy_later(DestructibleHeader& entry) noexcept {
+    entry.older = newest_.load(std::memory_order_relaxed);
+    // Relaxed: only `close` follows the links, and every other call happens before it.
+    while (!newest_.compare_exchange_weak(entry.older, &entry, std::memory_order_relaxed)) {
+    }
+  }
+
+  // Destroys the objects, newest first. Their destructors can find those that are left, but can add none.
+  void close() noexcept {
+    closed_ = true;
+    for (DestructibleHeader* entry = newest_.load(std::memory_order_relaxed); entry != nullptr; entry = entry->older) {
+      entry->fingerprint = no_fingerprint;
+      entry->destroy(*entry);
+    }
+  }
+
+ private:
+  friend Claim;
+
+  // All that a writer touches besides the table, in one line.
+  struct alignas(cache_line) Shard {
+    ShardLock lock;
+    Claim* claims = nullptr;
+    std::size_t count = 0;  // of entries and claims
+    Arena arena;
+  };
+
+  std::array<Table, shard_count> tables_;
+  bool closed_ = false;
+  std::array<Shard, shard_count> shards_;
+  alignas(cache_line) std::atomic<DestructibleHeader*> newest_{nullptr};
+};
+
+// The sole right to construct one key, with the memory and the room in the table that publishing it will need. It lives
+// on its owner's stack; if it ends unpublished, the next caller gets its turn.
+class Claim {
+ public:
+  enum class Outcome { granted, exists, recursive, closed };
+
+  Claim(Store& store, Fingerprint fingerprint, const void* key, const TypeOperations& type) noexcept
+      : store_(store),
+        table_(store.tables_[shard_of(fingerprint)]),
+        shard_(store.shards_[shard_of(fingerprint)]),
+        fingerprint_(fingerprint),
+        key_(key),
+        type_(type) {}
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+
+  ~Claim() {
+    if (memory_ != nullptr) end(nullptr);
+  }
+
+  // Waits while another thread holds the same claim. An exception, from equality or allocation, changes nothing.
+  [[nodiscard]] Outcome acquire() {
+    if (store_.closed_) return Outcome::closed;
+    for (int attempt = 0;; ++attempt) {
+      std::unique_lock lock(shard_.lock);
+      existing_ = table_.find(fingerprint_, [this](const Header& entry) { return type_.holds_key(entry, key_); });
+      if (existing_ != nullptr) return Outcome::exists;
+      Claim* rival = find_rival();
+      if (rival == nullptr) {
+        enlist();
+        return Outcome::granted;
+      }
+      if (rival->owner_ == owner_) return Outcome::recursive;
+      wait_for(*rival, lock, attempt);
+    }
+  }
+
+  [[nodiscard]] const Header& existing() const noexcept { return *existing_; }
+  [[nodiscard]] void* memory() const noexcept { return memory_; }
+
+  // `entry` is what was built in `memory()`.
+  void publish(Header& entry) noexcept {
+    entry.fingerprint = fingerprint_;
+    end(&entry);
+  }
+
+ private:
+  // Most constructors finish in less time than it takes to fall asleep.
+  static constexpr int attempts_awake = checking_build ? 0 : 8;
+  static constexpr int pauses_per_attempt = 8;
+
+  [[nodiscard]] Claim* find_rival() const {
+    for (Claim* claim = shard_.claims; claim != nullptr; claim = claim->next_) {
+      if (claim->fingerprint_ == fingerprint_ && type_.same_key(claim->key_, key_)) return claim;
+    }
+    return nullptr;
+  }
+
+  void enlist() {
+    table_.reserve(shard_.count + 1);
+    memory_ = shard_.arena.allocate(type_.shape);
+    ++shard_.count;
+    next_ = std::exchange(shard_.claims, this);
+  }
+
+  [[gnu::cold, gnu::noinline]] static void wait_for(Claim& rival, std::unique_lock<ShardLock>& lock, int attempt) {
+    if (attempt < attempts_awake) {
+      lock.unlock();
+      for (int pause = 0; pause < pauses_per_attempt; ++pause) cpu_relax();
+      return;
+    }
+    Sleeper sleeper(rival.sleepers_);
+    rival.sleepers_ = &sleeper;
+    lock.unlock();
+    sleeper.sleep();
+  }
+
+  void end(const Header* entry) noexcept {
+    {
+      const std::lock_guard lock(shard_.lock);
+      Claim** link = &shard_.claims;
+      while (*link != this) link = &(*link)->next_;
+      *link = next_;
+      if (entry != nullptr) {
+        table_.insert(entry);
+      } else {
+        shard_.arena.give_back(memory_, type_.shape);
+        --shard_.count;
+      }
+    }
+    memory_ = nullptr;
+    Sleeper::wake_all(sleepers_);
+  }
+
+  Store& store_;
+  Table& table_;
+  Store::Shard& shard_;
+  const Fingerprint fingerprint_;
+  const void* const key_;
+  const TypeOperations& type_;
+  const std::thread::id owner_ = std::this_thread::get_id();
+  const Header* existing_ = nullptr;
+  void* memory_ = nullptr;  // set while the claim is held
+  // Guarded by the shard's lock while the claim is held.
+  Claim* next_ = nullptr;
+  Sleeper* sleepers_ = nullptr;
+};
+
+}  // namespace stressprim::detail::interning

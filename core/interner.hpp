@@ -1,0 +1,216 @@
+// Interner: one immutable object for each type and set of parameters, so that equality is a comparison of pointers.
+//
+// Use it for what a compiler calls types and attributes: many classes, looked up far more often than created, and all
+// kept to the end. Nothing is ever removed; where memory must come back, use a cache.
+//
+//   struct Integer {
+//     using Key = int;
+//     static std::size_t hash(int bits) { return bits; }
+//     explicit Integer(int bits) : bits(bits) {}
+//     bool operator==(int other) const { return bits == other; }
+//     int bits;
+//   };
+//
+//   stressprim::Interner interner;
+//   interner.register_type<Integer>();
+//   const Integer* i32 = interner.get<Integer>(32).value();
+//
+// Design. The contract follows PaddlePaddle's StorageManager. All types share 16 hash tables. A hit takes no lock and
+// writes nothing: it reads the type's code, one bucket and the object. A miss locks one shard to claim its key,
+// constructs with no lock held, and locks again to publish. Callers for a claimed key sleep until then.
+//
+// Costs. An empty interner is under 3 KB. An object lies in an arena behind a header of 8 bytes, and takes 13 to 26
+// bytes of table. Outgrown tables stay until the interner ends, as a reader may be in one; together they are smaller
+// than the live ones. An object with a destructor costs 16 bytes more, and a write to one shared word when created.
+//
+// Types are told apart by RTTI, across shared libraries too, whatever their visibility. A library that has made or
+// used an interner must stay loaded for as long as that interner lives.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <new>
+#include <string>
+#include <type_traits>
+#include <typeinfo>
+#include <utility>
+
+#include <stressprim/core/detail/interner_node.hpp>
+#include <stressprim/core/detail/interner_store.hpp>
+#include <stressprim/core/detail/interner_types.hpp>
+#include <stressprim/core/error.hpp>
+
+namespace stressprim {
+
+// A class whose objects are made from parameters, its `Key`. It is built by `Storage(key)` or, if it has one, by
+// `static Expected<Storage> create(Interner&, const Key&)`, which can fail or intern its parts. Equality must not use
+// the interner. A key need live only for the call, so it can be a view, which the storage copies.
+template <class Storage>
+concept ParametricStorage = requires(const Storage& object, const typename Storage::Key& key) {
+  { Storage::hash(key) } -> std::convertible_to<std::size_t>;
+  { object == key } -> std::convertible_to<bool>;
+  { key == key } -> std::convertible_to<bool>;
+};
+
+// Any thread may call any method but the destructor. Each takes an optional `Id`, any complete type, so that one
+// storage class can serve as several distinct types.
+//
+// An initialiser is called with the new object before any other caller can see it, and returns void or Expected<void>.
+// It and the constructor may use the interner. If either fails, or allocation does, the error or exception reaches that
+// caller alone, nothing is kept of the object, and the next caller for the key tries afresh.
+class Interner {
+ public:
+  Interner() = default;
+  Interner(const Interner&) = delete;
+  Interner& operator=(const Interner&) = delete;
+
+  // Destroys objects newest first, so a destructor may use or look up the parts of its object. It can create nothing.
+  ~Interner() { store_.close(); }
+
+  // Registering again does nothing. If allocation fails, the type stays unregistered.
+  template <ParametricStorage Storage, class Id = Storage>
+  void register_type() {
+    types_.add(typeid(detail::interning::ParametricId<Storage, Id>));
+  }
+
+  // The one object for `key`, which is built and initialised if there is none. Lock-free on a hit; otherwise it may
+  // wait for another thread that is building the same key. Errors: `not_found` for an unregistered type, `recursive`
+  // if this thread is already building this key, and those of `create` and `initialise`.
+  template <ParametricStorage Storage, class Id = Storage, class Initialiser = detail::interning::NoInitialiser>
+    requires(!detail::interning::MoveOnlyKey<typename Storage::Key>)
+  [[nodiscard, gnu::always_inline]] Expected<const Storage*> get(const typename Storage::Key& key,
+                                                                 Initialiser&& initialise = {}) {
+    const std::size_t hash = Storage::hash(key);
+    if (const Storage* found = find<Storage, detail::interning::ParametricId<Storage, Id>>(hash, key)) [[likely]] {
+      return found;
+    }
+    return get_missing<Storage, Id>(hash, key, {}, initialise);
+  }
+
+  // The same for a key that can only be moved. A miss takes it, and the reference that the constructor is given stays
+  // valid for as long as the object.
+  template <ParametricStorage Storage, class Id = Storage, class Initialiser = detail::interning::NoInitialiser>
+    requires detail::interning::MoveOnlyKey<typename Storage::Key>
+  [[nodiscard]] Expected<const Storage*> get(typename Storage::Key&& key, Initialiser&& initialise = {}) {
+    const std::size_t hash = Storage::hash(key);
+    if (const Storage* found = find<Storage, detail::interning::ParametricId<Storage, Id>>(hash, key)) return found;
+    auto kept = std::make_unique<const typename Storage::Key>(std::move(key));
+    const auto& stable_key = *kept;
+    return get_missing<Storage, Id>(hash, stable_key, std::move(kept), initialise);
+  }
+
+  // Builds the one object of a parameterless type, by `Storage()` or `static Expected<Storage> create(Interner&)`.
+  // Waits for another thread that is doing the same. Errors: `already_exists`, `recursive`, and those of `create` and
+  // `initialise`, which leave the type unregistered.
+  template <class Storage, class Id = Storage, class Initialiser = detail::interning::NoInitialiser>
+  [[nodiscard]] Expected<const Storage*> register_singleton(Initialiser&& initialise = {}) {
+    using namespace detail::interning;
+    NoKey key;
+    const TypeCode type = types_.add(typeid(SingletonId<Storage, Id>));
+    Claim claim(store_, fingerprint_of(type, singleton_hash), &key, operations_of<Storage, NoKey>);
+    const Claim::Outcome outcome = claim.acquire();
+    if (outcome != Claim::Outcome::granted) return refusal(outcome, typeid(Id));
+    return build<Storage, NoKey>(claim, key, initialise);
+  }
+
+  // The object of a parameterless type, or `not_found` until its registration has succeeded. Lock-free on a hit.
+  template <class Storage, class Id = Storage>
+  [[nodiscard, gnu::always_inline]] Expected<const Storage*> singleton() const {
+    using namespace detail::interning;
+    if (const Storage* found = find<Storage, SingletonId<Storage, Id>>(singleton_hash, NoKey{})) [[likely]] {
+      return found;
+    }
+    return singleton_missing<Storage, Id>();
+  }
+
+ private:
+  using Claim = detail::interning::Claim;
+  template <class Storage, class Key>
+  using KeptKey = typename detail::interning::Node<Storage, Key>::KeptKey;
+
+  static constexpr std::size_t singleton_hash = 0;
+
+  template <class Storage, class TypeId, class Key>
+  [[nodiscard, gnu::always_inline]] const Storage* find(std::size_t hash, const Key& key) const {
+    using namespace detail::interning;
+    const TypeCode type = types_.find(typeid(TypeId));
+    if (type == unknown_type) [[unlikely]] {
+      return nullptr;
+    }
+    const Header* entry = store_.find(fingerprint_of(type, hash),
+                                      [&](const Header& other) { return Node<Storage, Key>::holds(other, key); });
+    return entry != nullptr ? Node<Storage, Key>::object_of(*entry) : nullptr;
+  }
+
+  template <class Storage, class Id, class Key, class Initialiser>
+  [[gnu::noinline]] Expected<const Storage*> get_missing(std::size_t hash, const Key& key, KeptKey<Storage, Key> kept,
+                                                         Initialiser& initialise) {
+    using namespace detail::interning;
+    const TypeCode type = types_.resolve(typeid(ParametricId<Storage, Id>));
+    if (type == unknown_type) return unregistered(typeid(Id));
+    Claim claim(store_, fingerprint_of(type, hash), std::addressof(key), operations_of<Storage, Key>);
+    const Claim::Outcome outcome = claim.acquire();
+    if (outcome == Claim::Outcome::exists) return Node<Storage, Key>::object_of(claim.existing());
+    if (outcome != Claim::Outcome::granted) return refusal(outcome, typeid(Id));
+    return build<Storage, Key>(claim, kept, initialise, key);
+  }
+
+  template <class Storage, class Id>
+  [[gnu::cold, gnu::noinline]] Expected<const Storage*> singleton_missing() const {
+    using namespace detail::interning;
+    if (types_.resolve(typeid(SingletonId<Storage, Id>)) != unknown_type) {
+      if (const Storage* found = find<Storage, SingletonId<Storage, Id>>(singleton_hash, NoKey{})) return found;
+    }
+    return unregistered(typeid(Id));
+  }
+
+  // `kept` is taken only on success: other callers compare with it until the claim ends.
+  template <class Storage, class Key, class Initialiser, class... Parameters>
+  Expected<const Storage*> build(Claim& claim, KeptKey<Storage, Key>& kept, Initialiser& initialise,
+                                 const Parameters&... parameters) {
+    using Node = detail::interning::Node<Storage, Key>;
+    const auto discard = [](Node* node) { node->destroy_members(); };
+    std::unique_ptr<Node, decltype(discard)> node;
+    if constexpr (requires { Storage::create(*this, parameters...); }) {
+      Expected<Storage> created = Storage::create(*this, parameters...);
+      if (!created) return tl::make_unexpected(std::move(created).error());
+      node.reset(::new (claim.memory()) Node(std::in_place, [&] { return std::move(*created); }));
+    } else {
+      node.reset(::new (claim.memory()) Node(std::in_place, [&] { return Storage(parameters...); }));
+    }
+
+    if constexpr (std::is_void_v<std::invoke_result_t<Initialiser&, Storage&>>) {
+      std::invoke(initialise, node->object);
+    } else if (Expected<void> done = std::invoke(initialise, node->object); !done) {
+      return tl::make_unexpected(std::move(done).error());
+    }
+
+    if constexpr (detail::interning::MoveOnlyKey<Key>) node->kept_key = std::move(kept);
+    if constexpr (detail::interning::needs_destruction<Storage, Key>) store_.destroy_later(*node);
+    claim.publish(*node);
+    return std::addressof(node.release()->object);
+  }
+
+  [[gnu::cold]] static tl::unexpected<Error> complaint(ErrorCode code, const std::type_info& id, const char* what) {
+    return failure(code, "type '" + detail::interning::readable_name(id) + "' " + what);
+  }
+
+  static tl::unexpected<Error> unregistered(const std::type_info& id) {
+    return complaint(ErrorCode::not_found, id, "is not registered");
+  }
+
+  static tl::unexpected<Error> refusal(Claim::Outcome outcome, const std::type_info& id) {
+    if (outcome == Claim::Outcome::exists) return complaint(ErrorCode::already_exists, id, "is already registered");
+    if (outcome == Claim::Outcome::recursive) {
+      return complaint(ErrorCode::recursive, id, "was asked for the very object that this thread is constructing");
+    }
+    return complaint(ErrorCode::not_found, id, "has no such object, and the interner is being destroyed");
+  }
+
+  mutable detail::interning::TypeDirectory types_;
+  detail::interning::Store store_;
+};
+
+}  // namespace stressprim

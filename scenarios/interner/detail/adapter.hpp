@@ -1,0 +1,118 @@
+// What an interner adapter provides. It is a plain class, whose member templates are given storage types with
+//
+//   using Key = ...;                          // copyable, with ==
+//   static std::size_t hash(const Key& key);
+//   explicit T(const Key& key);               // or T(), if parameterless
+//   bool operator==(const Key& key) const;
+//
+// A T can be neither copied nor moved. An operation refuses a call by returning null or false, or by throwing a
+// std::exception.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+namespace stressprim::interner {
+
+inline constexpr const char* primitive_name = "interner";
+
+namespace detail {
+
+// These stand for every storage type in the concepts below.
+struct AnyStorage {
+  using Key = int;
+  static std::size_t hash(Key key) { return static_cast<std::size_t>(key); }
+  explicit AnyStorage(Key key) : key(key) {}
+  bool operator==(Key other) const { return key == other; }
+  Key key;
+};
+
+struct AnySingleton {};
+
+}  // namespace detail
+
+// The basic operations.
+
+template <class A>
+concept RegistersTypes = requires(A& interner) { interner.template register_type<detail::AnyStorage>(); };
+
+template <class A>
+concept Gets = requires(A& interner, const int& key) {
+  { interner.template get<detail::AnyStorage>(key) } -> std::convertible_to<const detail::AnyStorage*>;
+};
+
+template <class A>
+concept Adapter = std::default_initializable<A> && RegistersTypes<A> && Gets<A>;
+
+template <class A>
+constexpr bool check_adapter() {
+  static_assert(std::default_initializable<A>, "an interner adapter needs a default constructor");
+  static_assert(RegistersTypes<A>, "an interner adapter needs template <class T> void register_type()");
+  static_assert(Gets<A>, "an interner adapter needs template <class T> const T* get(const typename T::Key&)");
+  return Adapter<A>;
+}
+
+// Further operations.
+
+// A new object is passed to the initialiser before any other caller can see it.
+template <class A>
+concept HasInitialiser = requires(A& interner, const int& key, void (*initialise)(detail::AnyStorage&)) {
+  { interner.template get<detail::AnyStorage>(key, initialise) } -> std::convertible_to<const detail::AnyStorage*>;
+};
+
+// The same, but the initialiser may return false: the object is then destroyed and the result is null.
+template <class A>
+concept HasTryGet = requires(A& interner, const int& key, bool (*initialise)(detail::AnyStorage&)) {
+  { interner.template try_get<detail::AnyStorage>(key, initialise) } -> std::convertible_to<const detail::AnyStorage*>;
+};
+
+template <class A>
+concept HasSingletons = requires(A& interner, void (*initialise)(detail::AnySingleton&)) {
+  { interner.template register_singleton<detail::AnySingleton>(initialise) } -> std::same_as<bool>;
+  { interner.template singleton<detail::AnySingleton>() } -> std::convertible_to<const detail::AnySingleton*>;
+};
+
+// Told how many objects of a registered type to expect, before the clock starts.
+template <class A>
+concept HasReserve = requires(A& interner) { interner.template reserve<detail::AnyStorage>(std::size_t{}); };
+
+// Guarantees, each declared as `static constexpr bool NAME = true`.
+
+// Callers that race for a key construct one object, and no spare ones.
+template <class A>
+concept SingleFlight = A::single_flight;
+
+// A constructor or initialiser may intern other keys.
+template <class A>
+concept NestedCreation = A::nested_creation;
+
+// One that asks for its own key is refused.
+template <class A>
+concept DetectsRecursion = A::detects_recursion;
+
+// A slow constructor delays only the callers for its own key.
+template <class A>
+concept IndependentKeys = A::independent_keys;
+
+// An exception from a constructor or initialiser reaches the caller, and the key can be tried again.
+template <class A>
+concept SurvivesExceptions = A::survives_exceptions;
+
+// So does std::bad_alloc from the interner's own allocations.
+template <class A>
+concept SurvivesAllocationFailure = A::survives_allocation_failure;
+
+// Looking up an unregistered type is refused, and so is registering a singleton twice.
+template <class A>
+concept ChecksRegistration = A::checks_registration;
+
+// Registration may race with any other call.
+template <class A>
+concept ConcurrentRegistration = A::concurrent_registration;
+
+// A limit, declared as `static constexpr std::size_t max_equal_hashes`, on the keys of a type that may share a hash.
+// `collide` is skipped above it. The checkers need 5.
+template <class A>
+concept LimitsCollisions = requires { std::size_t{A::max_equal_hashes}; };
+
+}  // namespace stressprim::interner

@@ -1,0 +1,10 @@
+stressprim_unit_test(interner_contract_test SOURCES contract_test.cpp LIBRARIES stressprim::plugin)
+foreach(peer tbb libcuckoo mlir)
+  if(TARGET interner_${peer}_library)
+    string(TOUPPER ${peer} macro)
+    target_link_libraries(interner_contract_test PRIVATE interner_${peer}_library)
+    target_compile_definitions(interner_contract_test PRIVATE HAVE_${macro})
+  endif()
+endforeach()
+
+stressprim_python_tests()
