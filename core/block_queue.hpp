@@ -67,7 +67,14 @@ class BlockQueue {
   // The oldest item, if there is one. If moving it throws, it stays.
   std::optional<T> pop() noexcept(std::is_nothrow_move_constructible_v<T>) {
     if (empty()) return std::nullopt;
-    return take_front();
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      T item(std::move(*chain_.head++));  // kept out of memory, as in SpscQueue::pop
+      --chain_.size;
+      leave_spent_block();
+      return item;
+    } else {
+      return take_front();
+    }
   }
 
   void clear() noexcept {

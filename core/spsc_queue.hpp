@@ -9,7 +9,7 @@
 // will write next. The consumer rereads the count only when it has used up what it last saw.
 //
 // Costs. `push` is two stores and `pop` one, with no read-modify-write except once a block. While the producer is
-// streaming, a `pop` that has caught up may first spin for a microsecond (detail/queue_pacer.hpp). An emptied queue
+// streaming, a `pop` that has caught up may first spin for 3 microseconds (detail/queue_pacer.hpp). An emptied queue
 // keeps at most ten blocks, and one that was never used has none.
 #pragma once
 
@@ -79,7 +79,12 @@ class SpscQueue {
     if (consumer_.head == consumer_.run_end && !find_items()) [[unlikely]] {
       return std::nullopt;
     }
-    return detail::take_item(consumer_.head);
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      // An optional that is built in another function goes through memory under GCC, and costs five times as much.
+      return std::move(*consumer_.head++);
+    } else {
+      return detail::take_item(consumer_.head);
+    }
   }
 
   // Consumer only. Everything that was visible at the call. Blocks that the producer has left are handed over, and only
@@ -127,7 +132,7 @@ class SpscQueue {
 
  private:
   // Far enough ahead to hide taking a line back from the consumer's core.
-  static constexpr std::size_t prefetch_bytes = 2048;
+  static constexpr std::size_t prefetch_bytes = 1024;
   static constexpr std::size_t prefetch_slots = std::min(prefetch_bytes / sizeof(T), slots_per_block / 2);
 
   struct alignas(detail::cache_line) Producer {

@@ -1,9 +1,10 @@
 // Decides when a consumer that has caught up should let the producer get ahead.
 //
-// Each look at the producer's index takes its cache line away and stalls it, so a consumer that follows a few items
-// behind slows both severalfold. Waiting a microsecond first cures that, but is pure loss unless the producer is
+// Each look at the producer's count takes its cache line away and stalls it, so a consumer that follows a few items
+// behind slows both severalfold. A short wait before the look cures that, but is pure loss unless the producer is
 // pushing at that very moment. The pacer therefore waits only on evidence: a trial wait during which many items
-// arrived. Trials that fail become exponentially rarer, and single items or an empty queue never start one.
+// arrived. Without a stream, a trial comes once in thousands of looks that find something, and an empty queue never
+// starts one.
 #pragma once
 
 #include <algorithm>
@@ -14,22 +15,26 @@
 
 namespace stressprim::detail {
 
-struct MicrosecondWait {
+struct SpinWait {
+  // Several round trips between distant cores.
+  static constexpr std::chrono::microseconds length{3};
+
   void operator()() const noexcept {
     // A checker learns nothing from a delay, and would spend its steps on the clock.
     if constexpr (checking_build) return;
-    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(1);
+    const auto end = std::chrono::steady_clock::now() + length;
     while (std::chrono::steady_clock::now() < end) cpu_relax();
   }
 };
 
-template <class Wait = MicrosecondWait>
+template <class Wait = SpinWait>
 class QueuePacer {
  public:
-  static constexpr std::size_t streaming_items = 16;  // so many arriving within one wait make a stream
+  static constexpr std::size_t streaming_items = 32;  // so many arriving within one wait make a stream
   static constexpr std::size_t ample_items = 4096;    // so many found at once have paid for the look
   static constexpr unsigned waits_per_trial = 32;
   static constexpr unsigned shortest_trial_interval = 4;
+  static constexpr unsigned first_trial_interval = 1024;
   static constexpr unsigned longest_trial_interval = 4096;
 
   explicit QueuePacer(Wait wait = {}) noexcept : wait_(wait) {}
@@ -44,7 +49,7 @@ class QueuePacer {
       return found;
     }
     const std::size_t found = available();
-    if (found <= 1 || found >= ample_items || --looks_until_trial_ != 0) return found;
+    if (found == 0 || found >= ample_items || --looks_until_trial_ != 0) return found;
     wait_();
     const std::size_t found_later = available();
     end_trial(found_later - found >= streaming_items);
@@ -54,13 +59,13 @@ class QueuePacer {
  private:
   void end_trial(bool streaming) noexcept {
     waits_left_ = streaming ? waits_per_trial : 0;
-    trial_interval_ = streaming ? shortest_trial_interval : std::min(2 * trial_interval_, longest_trial_interval);
+    trial_interval_ = streaming ? shortest_trial_interval : std::min(4 * trial_interval_, longest_trial_interval);
     looks_until_trial_ = trial_interval_;
   }
 
   unsigned waits_left_ = 0;
-  unsigned trial_interval_ = shortest_trial_interval;
-  unsigned looks_until_trial_ = shortest_trial_interval;
+  unsigned trial_interval_ = first_trial_interval;
+  unsigned looks_until_trial_ = first_trial_interval;
   [[no_unique_address]] Wait wait_;
 };
 

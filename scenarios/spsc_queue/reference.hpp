@@ -73,7 +73,9 @@ class BasicQueue {
 
   std::optional<T> pop() {
     if (start_ == end_.load()) return std::nullopt;
-    return take_front();
+    T item(std::move(*start_block_->slot(start_)));
+    drop_front();
+    return item;
   }
 
   void clear() {
@@ -84,12 +86,6 @@ class BasicQueue {
   using Node = Block<T, Bytes>;
   template <class, std::size_t>
   friend class Queue;
-
-  std::optional<T> take_front() {
-    std::optional<T> item(std::move(*start_block_->slot(start_)));
-    drop_front();
-    return item;
-  }
 
   void drop_front() {
     std::destroy_at(start_block_->slot(start_));

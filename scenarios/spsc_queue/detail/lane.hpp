@@ -50,7 +50,8 @@ class Lane {
     for (; attempts != 0; --attempts) {
       std::uint64_t word = 0;
       const engine::Kind kind = probe.unpaced([&]() __attribute__((always_inline)) -> engine::Kind {
-        const std::optional<Item> item = queue_->pop();
+        // Not const, which would make GCC pass it through memory at several times the cost of the pop.
+        std::optional<Item> item = queue_->pop();
         if (!item) return engine::idle;
         word = item->read();
         return received;

@@ -26,7 +26,7 @@ engine::Micro::Loop make_micro_loop() {
         for (const MicroItem& item : queue.pop_all()) engine::consume(item.read());
       } else {
         for (std::uint64_t number = 0; number < count; ++number) {
-          const std::optional<MicroItem> item = queue.pop();
+          std::optional<MicroItem> item = queue.pop();
           engine::require(item && item->read() == number, "an item was lost or delivered out of order");
         }
       }

@@ -58,7 +58,7 @@ class PingPong {
     probe.loop([&](std::uint64_t number) {
       table.out.queue.push(Item::of(number));
       for (;; probe.give_way()) {
-        if (const std::optional<Item> reply = table.back.queue.pop()) {
+        if (std::optional<Item> reply = table.back.queue.pop()) {
           engine::require(reply->read() == number, "another item came back than was sent");
           return engine::Kind{0};
         }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <new>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include <readerwriterqueue/readerwriterqueue.h>
@@ -18,9 +19,11 @@ class Moodycamel {
     if (!queue_.enqueue(std::move(item))) throw std::bad_alloc();
   }
 
-  std::optional<T> pop() {
-    std::optional<T> item;
-    queue_.try_dequeue(item);
+  // Inlined late, the optional would go through memory under GCC, at a cost that is not the queue's.
+  [[gnu::always_inline]] std::optional<T> pop() {
+    // try_dequeue assigns to an object that exists already.
+    std::conditional_t<std::is_default_constructible_v<T>, T, std::optional<T>> item;
+    if (!queue_.try_dequeue(item)) return std::nullopt;
     return item;
   }
 

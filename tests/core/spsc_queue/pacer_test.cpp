@@ -37,22 +37,22 @@ class PacedConsumer {
   detail::QueuePacer<Wait> pacer_{Wait{this}};
 };
 
-TEST(QueuePacer, NeverWaitsOnAnEmptyQueueASingleItemOrABacklog) {
-  EXPECT_EQ(PacedConsumer().waits_in(1000, 0, 100), 0);
-  EXPECT_EQ(PacedConsumer().waits_in(1000, 1, 100), 0);
-  EXPECT_EQ(PacedConsumer().waits_in(1000, 100'000, 100), 0);
+TEST(QueuePacer, NeverWaitsOnAnEmptyQueueOrABacklog) {
+  EXPECT_EQ(PacedConsumer().waits_in(10'000, 0, 100), 0);
+  EXPECT_EQ(PacedConsumer().waits_in(10'000, 100'000, 100), 0);
 }
 
-TEST(QueuePacer, WaitsWhileItemsAreStreaming) { EXPECT_GT(PacedConsumer().waits_in(1000, 4, 100), 800); }
+TEST(QueuePacer, WaitsWhileItemsAreStreaming) { EXPECT_GT(PacedConsumer().waits_in(10'000, 1, 100), 7500); }
 
-TEST(QueuePacer, AllButStopsTryingWhereNothingArrivesDuringAWait) {
-  EXPECT_LT(PacedConsumer().waits_in(100'000, 100, 0), 50);
+TEST(QueuePacer, AllButStopsTryingWhereLittleArrivesDuringAWait) {
+  EXPECT_LT(PacedConsumer().waits_in(100'000, 100, 0), 30);
+  EXPECT_LT(PacedConsumer().waits_in(100'000, 1, 3), 30);
 }
 
-TEST(QueuePacer, WaitsAtMostOnceAfterAStreamEnds) {
+TEST(QueuePacer, WaitsOnceAfterAStreamEnds) {
   PacedConsumer consumer;
-  ASSERT_GT(consumer.waits_in(10, 4, 100), 0);
-  EXPECT_LE(consumer.waits_in(1000, 0, 0), 1);
+  ASSERT_GT(consumer.waits_in(detail::QueuePacer<>::first_trial_interval + 5, 4, 100), 0);
+  EXPECT_EQ(consumer.waits_in(1000, 0, 0), 1);
 }
 
 TEST(QueuePacer, NoticesAStreamAfterALongQuietSpell) {
