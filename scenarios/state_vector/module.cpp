@@ -6,7 +6,7 @@
 #include <stressprim/scenarios/state_vector/plugin.hpp>
 #include <stressprim/scenarios/state_vector/reference.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 namespace {
 
 // The limit for reads: a plain array.
@@ -34,10 +34,11 @@ void add_primitive(engine::Registry& registry) {
 }
 
 }  // namespace
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail
 
 STRESSPRIM_PLUGIN(registry) {
   using namespace stressprim::state_vector;
+  using namespace stressprim::state_vector::detail;
   using Kind = stressprim::engine::ImplementationKind;
   add_primitive(registry);
   add<Core>(registry, "core", {"Pages of slots that never move; a snapshot is an epoch guard", Kind::core});

@@ -58,9 +58,9 @@ void add_timed(engine::Registry& registry, const std::string& name) {
 
 template <template <class> class Adapter>
 void add(engine::Registry& registry, const std::string& name, engine::About about = {}) {
-  if constexpr (check_adapter<Adapter<check::Tracked>, check::Tracked>()) {
+  if constexpr (detail::check_adapter<Adapter<check::Tracked>, check::Tracked>()) {
     detail::add_checked<Adapter>(registry, name, std::move(about));
-    if constexpr (engine::timed_loops) detail::add_timed<Adapter<Value>>(registry, name);
+    if constexpr (engine::timed_loops) detail::add_timed<Adapter<detail::Value>>(registry, name);
   }
 }
 

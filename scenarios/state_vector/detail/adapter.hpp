@@ -8,6 +8,16 @@
 
 namespace stressprim::state_vector {
 
+// An adapter declares these as `static constexpr Guarantees guarantees{.nested_creation = true};`.
+struct Guarantees {
+  bool nested_creation = false;              // a creator may use the vector; asking for its own id fails
+  bool independent_creation = false;         // a creator holds up only those who want its id
+  bool refuses_huge_ids = false;             // the largest id is a failure that changes nothing
+  bool survives_allocation_failure = false;  // std::bad_alloc leaves every id as it was
+};
+
+namespace detail {
+
 // Stands for any creator: it returns a value, returns nothing to fail, or throws.
 template <class T>
 struct AnyCreator {
@@ -49,14 +59,6 @@ concept HasIndex = requires(Vector vector) { *vector[std::size_t{}]; };
 template <class Vector>
 concept HasReserve = requires(Vector vector) { vector.reserve(std::size_t{}); };
 
-// An adapter declares these as `static constexpr Guarantees guarantees{.nested_creation = true};`.
-struct Guarantees {
-  bool nested_creation = false;              // a creator may use the vector; asking for its own id fails
-  bool independent_creation = false;         // a creator holds up only those who want its id
-  bool refuses_huge_ids = false;             // the largest id is a failure that changes nothing
-  bool survives_allocation_failure = false;  // std::bad_alloc leaves every id as it was
-};
-
 template <class Vector>
 constexpr Guarantees guarantees_of() {
   if constexpr (requires { Vector::guarantees; }) {
@@ -80,4 +82,5 @@ constexpr bool check_adapter() {
   return std::default_initializable<Vector> && HasGet<Vector, T> && HasGetOrCreate<Vector, T>;
 }
 
+}  // namespace detail
 }  // namespace stressprim::state_vector

@@ -5,7 +5,7 @@
 
 #include <stressprim/scenarios/state_vector/detail/value.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 template <class Vector>
 class Erase {
@@ -76,4 +76,4 @@ class Erase {
   Vector vector_;
 };
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

@@ -4,7 +4,7 @@
 
 #include <stressprim/scenarios/state_vector/detail/value.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 template <class Vector>
 [[gnu::always_inline]] inline void execute_once(Vector& vector, const Executions::Ids& ids) {
@@ -41,4 +41,4 @@ class Execute {
   Vector vector_;
 };
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

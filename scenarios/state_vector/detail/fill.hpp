@@ -8,7 +8,7 @@
 
 #include <stressprim/scenarios/state_vector/detail/value.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 template <class Vector>
 class Fill {
@@ -68,4 +68,4 @@ class Fill {
   std::optional<Vector> vector_;
 };
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

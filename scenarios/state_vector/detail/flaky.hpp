@@ -7,7 +7,7 @@
 
 #include <stressprim/scenarios/state_vector/detail/value.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 template <class Vector>
 class Flaky {
@@ -101,4 +101,4 @@ class Flaky {
   std::optional<Vector> vector_;
 };
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

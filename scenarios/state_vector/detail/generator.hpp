@@ -9,7 +9,7 @@
 
 #include <stressprim/scenarios/state_vector/detail/model.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 class Generator {
  public:
@@ -113,4 +113,4 @@ struct GeneratedModel : Model {
   }
 };
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

@@ -10,7 +10,7 @@
 #include <stressprim/scenarios/state_vector/detail/execute.hpp>
 #include <stressprim/scenarios/state_vector/detail/value.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 inline constexpr std::size_t micro_ids = 1024;
 
@@ -64,4 +64,4 @@ void add_micros(engine::Registry& registry, const std::string& name) {
   }
 }
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

@@ -10,7 +10,7 @@
 
 #include <stressprim/scenarios/check/plugin.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 // A call's `key` is an id, and its `value` what its creator makes. A result's `other` is the calling thread, which
 // names the snapshot.
@@ -157,4 +157,4 @@ struct Model {
   }
 };
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

@@ -11,7 +11,7 @@
 #include <stressprim/scenarios/state_vector/detail/adapter.hpp>
 #include <stressprim/scenarios/state_vector/detail/model.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 template <class Vector>
 constexpr check::Features features_of() {
@@ -173,4 +173,4 @@ class Subject {
   std::array<std::optional<Execution>, check::max_program_threads> executions_;
 };
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

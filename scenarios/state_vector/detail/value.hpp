@@ -12,7 +12,7 @@
 
 #include <stressprim/scenarios/engine/plugin.hpp>
 
-namespace stressprim::state_vector {
+namespace stressprim::state_vector::detail {
 
 inline constexpr const char* primitive_name = "state-vector";
 
@@ -78,4 +78,4 @@ class Executions {
   std::vector<Ids> table_;
 };
 
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

@@ -1,0 +1,1 @@
+stressprim_unit_test(state_vector_core_test SOURCES state_vector_test.cpp LIBRARIES stressprim_test_support)
