@@ -19,18 +19,20 @@
 // writes nothing: it reads the type's code, one bucket and the object. A miss locks one shard to claim its key,
 // constructs with no lock held, and locks again to publish. Callers for a claimed key sleep until then.
 //
-// Costs. An empty interner is under 3 KB. An object lies in an arena behind a header of 8 bytes, and takes 13 to 26
+// Costs. An empty interner is under 5 KB. An object lies in an arena behind a header of 8 bytes, and takes 13 to 26
 // bytes of table. Outgrown tables stay until the interner ends, as a reader may be in one; together they are smaller
 // than the live ones. An object with a destructor costs 16 bytes more, and a write to one shared word when created.
 //
-// Types are told apart by RTTI, across shared libraries too, whatever their visibility. A library that has made or
-// used an interner must stay loaded for as long as that interner lives.
+// Types are told apart by RTTI, across shared libraries too, whatever their visibility; a library's first lookup of a
+// type that another registered takes a lock. A library that has made or used an interner must stay loaded for as long
+// as that interner lives.
 #pragma once
 
 #include <concepts>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <new>
 #include <string>
 #include <type_traits>
@@ -112,21 +114,27 @@ class Interner {
     Claim claim(store_, fingerprint_of(type, singleton_hash), &key, operations_of<Storage, NoKey>);
     const Claim::Outcome outcome = claim.acquire();
     if (outcome != Claim::Outcome::granted) return refusal(outcome, typeid(Id));
-    return build<Storage, NoKey>(claim, key, initialise);
+    Expected<const Storage*> built = build<Storage, NoKey>(claim, key, initialise);
+    if (built) add_shortcut(typeid(SingletonId<Storage, Id>), claim.entry());
+    return built;
   }
 
   // The object of a parameterless type, or `not_found` until its registration has succeeded. Lock-free on a hit.
   template <class Storage, class Id = Storage>
   [[nodiscard, gnu::always_inline]] Expected<const Storage*> singleton() const {
     using namespace detail::interning;
-    if (const Storage* found = find<Storage, SingletonId<Storage, Id>>(singleton_hash, NoKey{})) [[likely]] {
-      return found;
+    const Header* entry = shortcuts_.find(typeid(SingletonId<Storage, Id>));
+    if (entry != nullptr && entry->fingerprint != no_fingerprint) [[likely]] {
+      return Node<Storage, NoKey>::object_of(*entry);
     }
-    return singleton_missing<Storage, Id>();
+    entry = find_singleton(typeid(SingletonId<Storage, Id>));
+    if (entry == nullptr) return unregistered(typeid(Id));
+    return Node<Storage, NoKey>::object_of(*entry);
   }
 
  private:
   using Claim = detail::interning::Claim;
+  using Header = detail::interning::Header;
   template <class Storage, class Key>
   using KeptKey = typename detail::interning::Node<Storage, Key>::KeptKey;
 
@@ -152,18 +160,29 @@ class Interner {
     if (type == unknown_type) return unregistered(typeid(Id));
     Claim claim(store_, fingerprint_of(type, hash), std::addressof(key), operations_of<Storage, Key>);
     const Claim::Outcome outcome = claim.acquire();
-    if (outcome == Claim::Outcome::exists) return Node<Storage, Key>::object_of(claim.existing());
+    if (outcome == Claim::Outcome::exists) return Node<Storage, Key>::object_of(claim.entry());
     if (outcome != Claim::Outcome::granted) return refusal(outcome, typeid(Id));
     return build<Storage, Key>(claim, kept, initialise, key);
   }
 
-  template <class Storage, class Id>
-  [[gnu::cold, gnu::noinline]] Expected<const Storage*> singleton_missing() const {
+  [[gnu::cold, gnu::noinline]] const Header* find_singleton(const std::type_info& id) const {
     using namespace detail::interning;
-    if (types_.resolve(typeid(SingletonId<Storage, Id>)) != unknown_type) {
-      if (const Storage* found = find<Storage, SingletonId<Storage, Id>>(singleton_hash, NoKey{})) return found;
+    const TypeCode type = types_.resolve(id);
+    if (type == unknown_type) return nullptr;
+    const Header* entry = store_.find(fingerprint_of(type, singleton_hash), [](const Header&) { return true; });
+    if (entry != nullptr) add_shortcut(id, *entry);
+    return entry;
+  }
+
+  [[gnu::cold]] void add_shortcut(const std::type_info& id, const Header& entry) const {
+    const std::lock_guard lock(shortcuts_mutex_);
+    if (shortcuts_.find(id) != nullptr) return;
+    try {
+      shortcuts_.make_room();
+    } catch (const std::bad_alloc&) {
+      return;  // the store has the object all the same
     }
-    return unregistered(typeid(Id));
+    shortcuts_.insert(id, &entry);
   }
 
   // `kept` is taken only on success: other callers compare with it until the claim ends.
@@ -211,6 +230,9 @@ class Interner {
 
   mutable detail::interning::TypeDirectory types_;
   detail::interning::Store store_;
+  // Straight from a parameterless type to its object in the store.
+  mutable detail::interning::AddressMap<const Header*> shortcuts_;
+  mutable std::mutex shortcuts_mutex_;
 };
 
 }  // namespace stressprim

@@ -42,6 +42,7 @@ class Arena {
     }
     while (std::align(shape.alignment, shape.size, free_, space_) == nullptr) add_chunk(shape);
     space_ -= shape.size;
+    if (space_ > prefetch_distance) prefetch_for_write(static_cast<std::byte*>(free_) + prefetch_distance);
     return std::exchange(free_, static_cast<std::byte*>(free_) + shape.size);
   }
 
@@ -56,6 +57,8 @@ class Arena {
 
   static constexpr std::size_t first_chunk = checking_build ? 0 : 1024;
   static constexpr std::size_t largest_chunk = checking_build ? 0 : 32 * 1024;
+
+  static constexpr std::size_t prefetch_distance = 256;
 
   void* take_spare(Shape shape) noexcept {
     for (Spare** link = &spares_; *link != nullptr; link = &(*link)->next) {

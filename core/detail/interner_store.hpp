@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -57,17 +58,29 @@ class Store {
  private:
   friend Claim;
 
-  // All that a writer touches besides the table, in one line.
   struct alignas(cache_line) Shard {
-    ShardLock lock;
+    BriefLock lock;
     Claim* claims = nullptr;
     std::size_t count = 0;  // of entries and claims
+  };
+
+  // Chosen by thread and not by key, so that two threads seldom build objects in one cache line.
+  struct alignas(cache_line) Lane {
+    BriefLock lock;
     Arena arena;
   };
+
+  // Stacks lie far apart, so an address on one tells threads apart well enough, with no thread-local to look up.
+  Lane& lane_near(const void* on_stack) noexcept {
+    constexpr unsigned stack_bits = 16;
+    const std::uint64_t spread = (reinterpret_cast<std::uintptr_t>(on_stack) >> stack_bits) * golden_ratio;
+    return lanes_[checking_build ? 0 : shard_of(spread)];
+  }
 
   std::array<Table, shard_count> tables_;
   bool closed_ = false;
   std::array<Shard, shard_count> shards_;
+  std::array<Lane, shard_count> lanes_;
   alignas(cache_line) std::atomic<DestructibleHeader*> newest_{nullptr};
 };
 
@@ -81,6 +94,7 @@ class Claim {
       : store_(store),
         table_(store.tables_[shard_of(fingerprint)]),
         shard_(store.shards_[shard_of(fingerprint)]),
+        lane_(store.lane_near(this)),
         fingerprint_(fingerprint),
         key_(key),
         type_(type) {}
@@ -88,16 +102,23 @@ class Claim {
   Claim& operator=(const Claim&) = delete;
 
   ~Claim() {
-    if (memory_ != nullptr) end(nullptr);
+    if (memory_ == nullptr) return;
+    if (granted_) release(nullptr);
+    const std::lock_guard lock(lane_.lock);
+    lane_.arena.give_back(memory_, type_.shape);
   }
 
   // Waits while another thread holds the same claim. An exception, from equality or allocation, changes nothing.
   [[nodiscard]] Outcome acquire() {
     if (store_.closed_) return Outcome::closed;
+    // Each of these lines may be on another core. Asking for both now lets the two waits overlap.
+    prefetch_for_write(&shard_);
+    table_.prefetch_bucket(fingerprint_);
+    allocate();
     for (int attempt = 0;; ++attempt) {
       std::unique_lock lock(shard_.lock);
-      existing_ = table_.find(fingerprint_, [this](const Header& entry) { return type_.holds_key(entry, key_); });
-      if (existing_ != nullptr) return Outcome::exists;
+      entry_ = table_.find(fingerprint_, [this](const Header& entry) { return type_.holds_key(entry, key_); });
+      if (entry_ != nullptr) return Outcome::exists;
       Claim* rival = find_rival();
       if (rival == nullptr) {
         enlist();
@@ -108,13 +129,16 @@ class Claim {
     }
   }
 
-  [[nodiscard]] const Header& existing() const noexcept { return *existing_; }
+  // After `Outcome::exists` or `publish`.
+  [[nodiscard]] const Header& entry() const noexcept { return *entry_; }
   [[nodiscard]] void* memory() const noexcept { return memory_; }
 
   // `entry` is what was built in `memory()`.
   void publish(Header& entry) noexcept {
     entry.fingerprint = fingerprint_;
-    end(&entry);
+    entry_ = &entry;
+    memory_ = nullptr;
+    release(&entry);
   }
 
  private:
@@ -129,14 +153,19 @@ class Claim {
     return nullptr;
   }
 
+  void allocate() {
+    const std::lock_guard lock(lane_.lock);
+    memory_ = lane_.arena.allocate(type_.shape);
+  }
+
   void enlist() {
     table_.reserve(shard_.count + 1);
-    memory_ = shard_.arena.allocate(type_.shape);
+    granted_ = true;
     ++shard_.count;
     next_ = std::exchange(shard_.claims, this);
   }
 
-  [[gnu::cold, gnu::noinline]] static void wait_for(Claim& rival, std::unique_lock<ShardLock>& lock, int attempt) {
+  [[gnu::cold, gnu::noinline]] static void wait_for(Claim& rival, std::unique_lock<BriefLock>& lock, int attempt) {
     if (attempt < attempts_awake) {
       lock.unlock();
       for (int pause = 0; pause < pauses_per_attempt; ++pause) cpu_relax();
@@ -148,7 +177,7 @@ class Claim {
     sleeper.sleep();
   }
 
-  void end(const Header* entry) noexcept {
+  void release(const Header* entry) noexcept {
     {
       const std::lock_guard lock(shard_.lock);
       Claim** link = &shard_.claims;
@@ -157,23 +186,23 @@ class Claim {
       if (entry != nullptr) {
         table_.insert(entry);
       } else {
-        shard_.arena.give_back(memory_, type_.shape);
         --shard_.count;
       }
     }
-    memory_ = nullptr;
     Sleeper::wake_all(sleepers_);
   }
 
   Store& store_;
   Table& table_;
   Store::Shard& shard_;
+  Store::Lane& lane_;
   const Fingerprint fingerprint_;
   const void* const key_;
   const TypeOperations& type_;
   const std::thread::id owner_ = std::this_thread::get_id();
-  const Header* existing_ = nullptr;
-  void* memory_ = nullptr;  // set while the claim is held
+  const Header* entry_ = nullptr;
+  void* memory_ = nullptr;  // until it is published
+  bool granted_ = false;
   // Guarded by the shard's lock while the claim is held.
   Claim* next_ = nullptr;
   Sleeper* sleepers_ = nullptr;

@@ -57,6 +57,11 @@ class Table {
     }
   }
 
+  // Any thread, before it inserts.
+  void prefetch_bucket(Fingerprint fingerprint) const noexcept {
+    if constexpr (!checking_build) prefetch_for_write(&buckets_.read().wrapped(home(fingerprint)));
+  }
+
   // The shard's writer only. Makes room for `count` entries in all, at most one more than there was room for.
   void reserve(std::size_t count) {
     const std::size_t size = buckets_.write().size();

@@ -4,7 +4,6 @@
 // through such an address finds the type by its mangled name, under a lock, and adds the address as an alias.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -18,7 +17,7 @@
 
 #include <cxxabi.h>
 
-#include <stressprim/core/detail/interner_array.hpp>
+#include <stressprim/core/detail/interner_address_map.hpp>
 #include <stressprim/core/detail/platform.hpp>
 
 namespace stressprim::detail::interning {
@@ -28,7 +27,6 @@ using TypeCode = std::uint64_t;
 inline constexpr TypeCode unknown_type = 0;
 inline constexpr unsigned type_number_bits = 20;
 inline constexpr std::uint64_t type_number_mask = (std::uint64_t{1} << type_number_bits) - 1;
-inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
 inline std::string readable_name(const std::type_info& type) {
   const auto release = [](char* text) { std::free(text); };
@@ -39,17 +37,8 @@ inline std::string readable_name(const std::type_info& type) {
 class TypeDirectory {
  public:
   // Takes no lock. `unknown_type` means only that this address is new: ask `resolve`.
-  [[nodiscard]] TypeCode find(const std::type_info& type) const noexcept {
-    const auto aliases = aliases_.read();
-    for (std::size_t index = home(&type);; ++index) {
-      const Alias& alias = aliases.wrapped(index);
-      // Pairs with the release in `place`.
-      const std::type_info* address = alias.address.load(std::memory_order_acquire);
-      if (address == &type) [[likely]] {
-        return alias.code;
-      }
-      if (address == nullptr) return unknown_type;
-    }
+  [[nodiscard, gnu::always_inline]] TypeCode find(const std::type_info& type) const noexcept {
+    return aliases_.find(type);
   }
 
   // `unknown_type` means that the type has not been added.
@@ -66,23 +55,10 @@ class TypeDirectory {
  private:
   enum class IfAbsent { leave, add };
 
-  struct Alias {
-    std::atomic<const std::type_info*> address{nullptr};
-    TypeCode code = unknown_type;
-  };
-
   struct Known {
     const std::type_info* type;
     std::size_t name_hash;
   };
-
-  // Sparse, since a type that is not in its first slot costs every lookup of it a second probe.
-  static constexpr std::size_t slots_per_alias = checking_build ? 2 : 8;
-  static constexpr std::size_t first_size = checking_build ? 2 : 64;
-
-  static std::size_t home(const std::type_info* address) noexcept {
-    return (reinterpret_cast<std::uintptr_t>(address) * golden_ratio) >> 32;
-  }
 
   static TypeCode code_of(std::uint64_t number) noexcept {
     return (number * golden_ratio & ~type_number_mask) | number;
@@ -94,14 +70,6 @@ class TypeDirectory {
     return one == other && std::string_view(one.name()).find("_GLOBAL__N") == std::string_view::npos;
   }
 
-  static void place(ArrayView<Alias> aliases, const std::type_info* address, TypeCode code) noexcept {
-    std::size_t index = home(address);
-    while (aliases.wrapped(index).address.load(std::memory_order_relaxed) != nullptr) ++index;
-    aliases.wrapped(index).code = code;
-    // Pairs with the acquire in `find`.
-    aliases.wrapped(index).address.store(address, std::memory_order_release);
-  }
-
   [[gnu::cold, gnu::noinline]] TypeCode learn(const std::type_info& type, IfAbsent if_absent) {
     const std::lock_guard lock(mutex_);
     if (const TypeCode code = find(type); code != unknown_type) return code;
@@ -111,11 +79,10 @@ class TypeDirectory {
     if (absent && if_absent == IfAbsent::leave) return unknown_type;
     if (position == type_number_mask) throw std::length_error("an interner holds at most 1,048,575 types");
 
-    make_room();
+    aliases_.make_room();
     if (absent) known_.push_back(wanted);
     const TypeCode code = code_of(position + 1);
-    place(aliases_.write(), &type, code);
-    ++alias_count_;
+    aliases_.insert(type, code);
     return code;
   }
 
@@ -128,20 +95,9 @@ class TypeDirectory {
     return position;
   }
 
-  void make_room() {
-    const std::size_t size = aliases_.write().size();
-    if ((alias_count_ + 1) * slots_per_alias <= size) return;
-    aliases_.grow(size < first_size ? first_size : 2 * size, [](ArrayView<Alias> from, ArrayView<Alias> to) {
-      for (const Alias& alias : from) {
-        if (const auto* address = alias.address.load(std::memory_order_relaxed)) place(to, address, alias.code);
-      }
-    });
-  }
-
-  GrowingArray<Alias> aliases_;
+  AddressMap<TypeCode> aliases_;
   alignas(cache_line) std::mutex mutex_;
   std::vector<Known> known_;
-  std::size_t alias_count_ = 0;
 };
 
 }  // namespace stressprim::detail::interning

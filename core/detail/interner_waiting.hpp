@@ -1,4 +1,4 @@
-// The two ways in which an interner's writers wait: briefly for a shard, and asleep for a constructor.
+// The two ways in which an interner's writers wait: briefly for a lock, and asleep for a constructor.
 //
 // Neither uses `atomic::wait`, whose count of waiters is a static that two shared libraries may not share.
 #pragma once
@@ -14,7 +14,7 @@
 namespace stressprim::detail::interning {
 
 // Held for a few instructions, or while a table grows.
-class ShardLock {
+class BriefLock {
  public:
   void lock() noexcept {
     // Pairs with the release in `unlock`.
