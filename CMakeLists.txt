@@ -24,3 +24,7 @@ if(STRESSPRIM_HARNESS)
     add_subdirectory(tests)
   endif()
 endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()

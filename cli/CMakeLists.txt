@@ -1,0 +1,30 @@
+find_package(CLI11 REQUIRED)
+find_package(benchmark REQUIRED)
+
+# Every source here belongs to the one program.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(stressprim ${sources})
+target_link_libraries(stressprim PRIVATE stressprim_engine
+  benchmark::benchmark CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+# Nothing in this folder is timed, and CLI11 and nlohmann-json take three times as long to compile optimised.
+target_compile_options(stressprim PRIVATE -O0)
+
+add_custom_target(stressprim_commit
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.h"
+          -P "${PROJECT_SOURCE_DIR}/cmake/stamp_commit.cmake"
+  BYPRODUCTS commit.h VERBATIM)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
+set(flags "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${configuration}}")
+if(STRESSPRIM_SANITIZE)
+  string(APPEND flags " -fsanitize=${STRESSPRIM_SANITIZE}")
+endif()
+if(STRESSPRIM_PORTABLE)
+  string(APPEND flags " -DSTRESSPRIM_PORTABLE")
+endif()
+string(STRIP "${flags}" flags)
+string(REGEX REPLACE "([\"\\\\])" "\\\\\\1" flags "${flags}")
+set_source_files_properties(build_info.cpp PROPERTIES
+  OBJECT_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/commit.h"
+  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}"
+  COMPILE_DEFINITIONS "STRESSPRIM_VERSION=\"${PROJECT_VERSION}\";STRESSPRIM_FLAGS=\"${flags}\";\
+STRESSPRIM_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")

@@ -3,9 +3,11 @@ find_package(LibArchive REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
-add_library(stressprim_engine STATIC catalog.cpp modules.cpp tbb_threads.cpp workers.cpp)
+add_library(stressprim_engine STATIC
+  catalog.cpp clock.cpp inputs.cpp machine.cpp memory_file.cpp modules.cpp pass.cpp plan.cpp quantities.cpp
+  round_trip.cpp selection.cpp suggest.cpp tbb_threads.cpp window.cpp worker_meter.cpp workers.cpp)
 target_link_libraries(stressprim_engine
-  PUBLIC stressprim::plugin
+  PUBLIC stressprim::plugin stressprim_results
   PRIVATE TBB::tbb LibArchive::LibArchive PkgConfig::hwloc fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(stressprim_engine PRIVATE STRESSPRIM_MODULE_DIR="${STRESSPRIM_MODULE_DIR}")
 # A source with flags of its own is also left out of unity builds.

@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <utility>
+
+#include <stressprim/cli/bench.hpp>
+#include <stressprim/scenarios/engine/round_trip.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+constexpr engine::Nanoseconds longest_warm_up = 10'000'000;
+
+// A process of another release is given the file itself, since what a scenario parses it into is no public format.
+std::span<const std::byte> map_input(const engine::CaseSpec& spec, const engine::Scenario& scenario,
+                                     engine::Inputs& inputs) {
+  if (spec.input.name.empty()) return {};
+  const bool parsed = !spec.parsed_input.path.empty();
+  return engine::map_file(parsed ? spec.parsed_input.path : inputs.parse(spec.input, scenario, spec.params).path);
+}
+
+}  // namespace
+
+Bench::Bench(const engine::Catalog& catalog, const engine::CaseSpec& spec, bool pin)
+    : scenario_(catalog.scenario(spec.primitive, spec.scenario)),
+      binding_(catalog.binding(spec.primitive, spec.scenario, spec.implementation)),
+      rate_(spec.rate),
+      setup_{.threads = spec.threads, .seed = spec.seed, .params = spec.params},
+      // A lone worker is left to the scheduler, which will move it away from a busy CPU.
+      pinned_(pin && spec.threads > 1 && spec.threads <= engine::this_machine().cpus.size()),
+      workers_(std::max<std::size_t>(spec.threads, 2)) {
+  if (binding_ == nullptr || !binding_->make) throw engine::BadInput("there is no case " + spec.id);
+  setup_.input = map_input(spec, *scenario_, inputs_);
+  warm_ = scenario_->input == engine::InputUse::required;  // a pass over an input cannot be made short
+  if (pinned_)
+    workers_.run(spec.threads, [](std::size_t i) { engine::pin_this_thread(engine::this_machine().cpus[i]); });
+}
+
+engine::PassResult Bench::pass(engine::Nanoseconds duration, double rate, bool timed, const engine::Watch& watch) {
+  const engine::PassOptions options{.workers = setup_.threads,
+                                    .duration = duration,
+                                    .rate = rate,
+                                    .timed = timed,
+                                    .kinds = scenario_->kinds.size(),
+                                    .oversubscribed = setup_.threads > engine::this_machine().usable_cpus()};
+  return run_pass(workers_, engine::machine_clock(), *binding_, setup_, options, watch);
+}
+
+std::optional<double> Bench::round_trip() {
+  if (engine::this_machine().cpus.size() < 2) return std::nullopt;
+  return measure_round_trip(workers_, engine::machine_clock());
+}
+
+Measurement Bench::measure(engine::Nanoseconds duration, bool latency, const engine::Watch& watch) {
+  if (!std::exchange(warm_, true)) pass(std::min(duration, longest_warm_up), rate_, rate_ > 0, watch);
+  const std::optional<double> round_trip_ns = round_trip();
+  engine::reset_peak_memory();
+  engine::PassResult result = pass(duration, rate_, rate_ > 0, watch);
+  Measurement measured{.repetition = {.operations = result.operations,
+                                      .seconds = result.seconds,
+                                      .throughput = static_cast<double>(result.operations) / result.seconds,
+                                      .worker_operations = result.worker_operations,
+                                      .cpu_seconds = result.usage.cpu_seconds,
+                                      .voluntary_switches = result.usage.voluntary_switches,
+                                      .involuntary_switches = result.usage.involuntary_switches,
+                                      .peak_memory_bytes = engine::peak_memory(),
+                                      .round_trip_ns = round_trip_ns,
+                                      .counters = {result.counters.begin(), result.counters.end()}},
+                       .achieved_rate = rate_ > 0 ? static_cast<double>(result.turns_taken) / result.seconds : 0,
+                       .turns_missed = result.turns_missed};
+  if (latency && rate_ == 0) result = pass(duration, 0, true, watch);
+  for (std::size_t kind = 0; kind < result.latency.size(); ++kind) {
+    measured.latency_ns[scenario_->kinds[kind]] = std::move(result.latency[kind]);
+  }
+  return measured;
+}
+
+}  // namespace stressprim::cli

@@ -1,0 +1,88 @@
+#include <array>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <stressprim/cli/build_info.hpp>
+#include <stressprim/cli/commands.hpp>
+#include <stressprim/cli/interrupt.hpp>
+#include <stressprim/cli/requests.hpp>
+#include <stressprim/cli/terminal.hpp>
+#include <stressprim/results/errors.hpp>
+#include <stressprim/scenarios/engine/suggest.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+struct Command {
+  const char* name;
+  const char* summary;
+  Action (*declare)(CLI::App&);
+};
+
+constexpr std::array commands{
+    Command{"list", "Show the primitives, implementations and scenarios", list_command},
+    Command{"run", "Measure throughput and latency", run_command},
+    Command{"micro", "Time single uncontended operations with Google Benchmark", micro_command},
+};
+
+constexpr const char* main_footer = R"(Examples:
+  stressprim run --suite smoke
+  stressprim run cache hit --threads 1,2,8
+  stressprim run --help
+
+Exit: 0 passed, 1 the code under test failed, 2 bad usage or input, 3 regression,
+4 inconclusive, 5 the tool could not do its job.)";
+
+int dispatch(int argc, char** argv) {
+  if (argc == 2 && argv[1] == serve_command) return Server::serve(request_handlers());
+
+  install_interrupt_handlers();
+  CLI::App app("Stress-tests and benchmarks concurrent primitives.", "stressprim");
+  app.set_version_flag("--version",
+                       fmt::format("stressprim {} (commit {})", build_info().version, build_info().commit));
+  app.require_subcommand(1);
+  std::map<std::string, Action> actions;
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    actions[command.name] = command.declare(*app.add_subcommand(command.name, command.summary));
+    names.emplace_back(command.name);
+  }
+  app.footer(main_footer);
+  if (argc < 2) throw engine::BadInput("a command is needed, such as `stressprim run --suite smoke`; see --help");
+  if (argv[1][0] != '-' && !actions.contains(argv[1])) throw engine::unknown_name("command", argv[1], names);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  }
+  const int code = actions.at(app.get_subcommands().front()->get_name())();
+  if (!std::cout.flush() || std::fflush(stdout) != 0) throw std::runtime_error("standard output could not be written");
+  return code;
+}
+
+int complain(const std::string& message, int code) {
+  fmt::print(stderr, "{} {}\n", toned("stressprim:", Tone::bad, stderr), printable(message));
+  return code;
+}
+
+}  // namespace
+}  // namespace stressprim::cli
+
+int main(int argc, char** argv) {
+  using namespace stressprim;
+  try {
+    return cli::dispatch(argc, argv);
+  } catch (const cli::Interrupted& interrupt) {
+    return cli::complain("interrupted", 128 + interrupt.signal);
+  } catch (const CLI::Error& error) {
+    return cli::complain(fmt::format("{}; see --help", error.what()), 2);
+  } catch (const engine::BadInput& error) {
+    return cli::complain(error.what(), 2);
+  } catch (const results::InputError& error) {
+    return cli::complain(error.what(), 2);
+  } catch (const std::exception& error) {
+    return cli::complain(error.what(), 5);
+  }
+}

@@ -1,0 +1,78 @@
+// `stressprim micro`: the uncontended cost of each operation, through Google Benchmark.
+#include <map>
+#include <thread>
+
+#include <CLI/CLI.hpp>
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <stressprim/cli/options.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+// The loop is the plugin's, so the call into it is paid once for all iterations.
+void time_micro(benchmark::State& state, const engine::Micro& micro, bool& failed) {
+  try {
+    const engine::Micro::Loop loop = micro.make();
+    while (state.KeepRunningBatch(state.max_iterations)) loop(static_cast<std::uint64_t>(state.max_iterations));
+    state.SetItemsProcessed(state.iterations());
+  } catch (const std::exception& error) {
+    failed = true;
+    state.SkipWithError(error.what());
+  }
+}
+
+void hand_flags_to_benchmark(std::vector<std::string> flags) {
+  static std::string program = "stressprim";  // the library keeps the pointer
+  std::vector<char*> argv{program.data()};
+  for (std::string& flag : flags) argv.push_back(flag.data());
+  int argc = static_cast<int>(argv.size());
+  // The library answers a bad value by calling this and then leaving with 0.
+  benchmark::Initialize(&argc, argv.data(), [] { throw engine::BadInput("a --benchmark_ flag has a bad value"); });
+  if (argc > 1) throw engine::BadInput(fmt::format("neither stressprim nor Google Benchmark takes '{}'", argv[1]));
+}
+
+}  // namespace
+
+Action micro_command(CLI::App& app) {
+  struct Arguments {
+    std::string primitive;
+    std::vector<std::string> plugins;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  app.add_option("PRIMITIVE", arguments->primitive, "All if left out")->type_name("");
+  add_plugin_option(app, arguments->plugins);
+  app.allow_extras();
+  app.footer(R"(Other flags are Google Benchmark's, written --flag=value. Names are PRIMITIVE/OPERATION/IMPLEMENTATION,
+and the implementation "unsynchronised" is the limit.
+
+Examples:
+  stressprim micro cache
+  stressprim micro --benchmark_filter=/core --benchmark_repetitions=9 --benchmark_out=micro.json)");
+
+  return [arguments, &app] {
+    hand_flags_to_benchmark(app.remaining());
+    engine::Catalog catalog;
+    load_catalog(catalog, arguments->plugins);
+    std::map<std::string, const engine::Micro*> by_name;
+    for (const auto* primitive : engine::select_primitives(catalog, arguments->primitive)) {
+      for (const engine::Micro& micro : catalog.micros()) {
+        if (micro.primitive != primitive->name) continue;
+        by_name[fmt::format("{}/{}/{}", micro.primitive, micro.operation, micro.implementation)] = &micro;
+      }
+    }
+    bool failed = false;
+    for (const auto& entry : by_name) {
+      benchmark::RegisterBenchmark(entry.first.c_str(),
+                                   [&](benchmark::State& state) { time_micro(state, *entry.second, failed); });
+    }
+    // The C and C++ libraries leave out atomic instructions until a process has had a second thread.
+    std::thread([] {}).join();
+    if (benchmark::RunSpecifiedBenchmarks() == 0) throw engine::BadInput("no operation is selected");
+    benchmark::Shutdown();
+    return failed ? 1 : 0;
+  };
+}
+
+}  // namespace stressprim::cli

@@ -1,0 +1,67 @@
+#include <memory>
+
+#include <nlohmann/json.hpp>
+
+#include <stressprim/cli/bench.hpp>
+#include <stressprim/cli/context.hpp>
+#include <stressprim/cli/messages.hpp>
+#include <stressprim/cli/options.hpp>
+#include <stressprim/cli/requests.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+// A process serves one "plan" or one "open".
+struct Served {
+  engine::Catalog catalog;
+  std::optional<Bench> bench;
+};
+
+Json answer_plan(Served& served, const Json& arguments) {
+  load_catalog(served.catalog, arguments.at("plugins"));
+  engine::Inputs inputs;
+  Json groups = Json::array();
+  for (engine::CaseGroup& group : plan_cases(served.catalog, selection_from_json(arguments.at("selection")), inputs)) {
+    Json& specs = groups.emplace_back();
+    for (engine::CaseSpec& spec : group) {
+      spec.parsed_input.path.clear();  // it goes with this process
+      specs.push_back(spec_to_json(spec));
+    }
+  }
+  return groups;
+}
+
+Json answer_open(Served& served, const Json& arguments) {
+  const engine::CaseSpec spec = spec_from_json(arguments.at("case"));
+  // Peers bring large libraries, which would count as every other case's memory.
+  load_catalog(served.catalog, arguments.at("plugins"), spec.kind == "peer");
+  served.bench.emplace(served.catalog, spec, arguments.at("pin"));
+  return {};
+}
+
+Json answer_measure(Served& served, Server& server, const Json& arguments) {
+  if (!served.bench) throw engine::HarnessError("no case is open");
+  const Measurement measured = served.bench->measure(arguments.at("duration_ns"), arguments.at("latency"),
+                                                     [&](bool progressed) { server.watch(progressed); });
+  Json latency = Json::object();
+  for (const auto& [kind, histogram] : measured.latency_ns) latency[kind] = to_json(histogram);
+  return {{"repetition", to_json(measured.repetition)},
+          {"latency_ns", latency},
+          {"achieved_rate", measured.achieved_rate},
+          {"turns_missed", measured.turns_missed}};
+}
+
+}  // namespace
+
+Server::Handlers request_handlers() {
+  const auto served = std::make_shared<Served>();
+  return {
+      {"context", [](Server&, const Json&) -> Json { return to_json(describe_context()); }},
+      {"plan", [served](Server&, const Json& arguments) { return answer_plan(*served, arguments); }},
+      {"open", [served](Server&, const Json& arguments) { return answer_open(*served, arguments); }},
+      {"measure",
+       [served](Server& server, const Json& arguments) { return answer_measure(*served, server, arguments); }},
+  };
+}
+
+}  // namespace stressprim::cli

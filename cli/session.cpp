@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+
+#include <fmt/chrono.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <stressprim/cli/context.hpp>
+#include <stressprim/cli/session.hpp>
+#include <stressprim/cli/terminal.hpp>
+#include <stressprim/results/files.hpp>
+#include <stressprim/results/report_json.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+std::string default_output(const std::string& command) {
+  const std::string folder = "stressprim-reports";
+  std::error_code found_when_writing;
+  std::filesystem::create_directory(folder, found_when_writing);
+  return fmt::format("{}/{}-{:%Y%m%d-%H%M%S}-{}.json", folder, command, fmt::localtime(std::time(nullptr)), ::getpid());
+}
+
+void refuse_to_replace_input(const Options& options) {
+  std::vector<std::string> inputs = options.plugins;
+  inputs.insert(inputs.end(), {options.text.input, options.suite});
+  for (const std::string& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(input, options.output, absent)) {
+      throw engine::BadInput(fmt::format("-o {} would replace a file that this command reads", options.output));
+    }
+  }
+}
+
+}  // namespace
+
+Session::Session(const std::string& command, const Options& options, std::size_t cases,
+                 std::optional<results::Shard> shard)
+    : output_(options.output.empty() ? default_output(command) : options.output),
+      to_stream_(results::is_stream(output_)),
+      screen_(output_ == "-" || output_ == "/dev/stdout" ? stderr : stdout),
+      report_{.command = command, .context = describe_context(), .shard = std::move(shard)},
+      progress_(cases) {
+  refuse_to_replace_input(options);
+  results::check_writable(output_);
+  // An older report must not stand in for this one if the command dies.
+  if (!to_stream_) save();
+}
+
+void Session::print(const std::string& text) {
+  progress_.clear();
+  std::fwrite(text.data(), 1, text.size(), screen_);
+  std::fflush(screen_);
+}
+
+void Session::warn(const std::string& warning) {
+  if (std::find(report_.warnings.begin(), report_.warnings.end(), warning) != report_.warnings.end()) return;
+  report_.warnings.push_back(warning);
+  progress_.clear();
+  fmt::print(stderr, "{} {}\n", toned("warning:", Tone::warning, stderr), printable(warning));
+}
+
+void Session::add(std::vector<results::Case> finished) {
+  std::move(finished.begin(), finished.end(), std::back_inserter(report_.cases));
+  if (!to_stream_ && std::chrono::steady_clock::now() >= next_save_) save();
+}
+
+// Once a report is so large that saving it is slow, it is saved less often, or the total would be quadratic.
+void Session::save() {
+  constexpr std::chrono::milliseconds always_affordable{100};
+  constexpr int work_per_save = 20;
+  const auto start = std::chrono::steady_clock::now();
+  results::write_file(output_, to_json(report_));
+  const auto took = std::chrono::steady_clock::now() - start;
+  next_save_ = took > always_affordable ? start + took * work_per_save : start;
+}
+
+int Session::conduct(const std::function<void()>& work, bool allow_inconclusive) {
+  const auto conclude = [&] {
+    progress_.clear();
+    save();
+    if (!to_stream_) print(fmt::format("Report: {}\n", printable(output_)));
+  };
+  try {
+    work();
+    throw_if_interrupted();
+  } catch (...) {
+    conclude();
+    throw;
+  }
+  report_.complete = true;
+  conclude();
+  const auto skipped = [](const results::Case& one) { return one.status == results::Status::skipped && !one.verdict; };
+  if (!report_.shard && std::all_of(report_.cases.begin(), report_.cases.end(), skipped)) {
+    throw engine::BadInput("nothing ran: every selected case was skipped");
+  }
+  return static_cast<int>(exit_code(report_, allow_inconclusive));
+}
+
+void record_refusal(results::Case& refused, const Refusal& refusal) {
+  // Whatever the cause, repetitions that came before it do not make a result.
+  fail(refused, {.kind = refusal.kind, .message = refusal.what(), .signal = refusal.signal});
+  if (refusal.cause == Refusal::Cause::failed) return;
+  refused.failure.reset();
+  refused.status = refusal.cause == Refusal::Cause::skipped ? results::Status::skipped : results::Status::error;
+  refused.reason = refusal.what();
+}
+
+}  // namespace stressprim::cli

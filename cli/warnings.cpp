@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <stressprim/cli/warnings.hpp>
+#include <stressprim/results/units.hpp>
+#include <stressprim/scenarios/engine/machine.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+constexpr double wide_interval = 0.3;        // of the median, from low to high
+constexpr double frequent_preemption = 100;  // a second, for each worker
+constexpr double starved_share = 0.1;        // of the busiest worker's operations
+constexpr double moved_round_trip = 2.5;     // the longest over the shortest
+
+template <class Figure>
+double median_over(const results::Case& measured, Figure figure) {
+  std::vector<double> values;
+  values.reserve(measured.repetitions.size());
+  for (const results::Repetition& repetition : measured.repetitions) values.push_back(figure(repetition));
+  return results::median(values);
+}
+
+std::string about_cpus(const results::Case& measured) {
+  const engine::Machine& machine = engine::this_machine();
+  const auto threads = static_cast<std::size_t>(measured.threads);
+  if (machine.quota && *machine.quota < static_cast<double>(std::min(threads, machine.cpus.size()))) {
+    return fmt::format("a quota of {:.3g} CPUs throttles the workers; raise it or try --threads {}", *machine.quota,
+                       machine.usable_cpus());
+  }
+  if (threads > machine.cpus.size()) {
+    return fmt::format("threads outnumber CPUs, so latency includes waiting for one; try --threads {}",
+                       machine.cpus.size());
+  }
+  if (threads > machine.cores) return fmt::format("some workers share a core; try --threads {}", machine.cores);
+  const double preemptions = median_over(measured, [&](const results::Repetition& repetition) {
+    return static_cast<double>(repetition.involuntary_switches) / std::max(repetition.seconds, 0.05) / measured.threads;
+  });
+  return preemptions > frequent_preemption ? "other processes took the workers' CPUs; stop them or try --no-pin" : "";
+}
+
+std::string about_noise(const results::Case& measured) {
+  const auto& [median, interval] = *measured.throughput;
+  if (!interval || interval->high - interval->low <= wide_interval * median) return {};
+  std::vector<double> trips;
+  for (const results::Repetition& repetition : measured.repetitions) {
+    if (repetition.round_trip_ns) trips.push_back(*repetition.round_trip_ns);
+  }
+  const auto [shortest, longest] = std::minmax_element(trips.begin(), trips.end());
+  const bool moved = measured.threads > 1 && !trips.empty() && *longest > moved_round_trip * *shortest;
+  return fmt::format("throughput varied widely{}; trust the ratio, or try --repetitions {}",
+                     moved ? " as the distance between cores changed" : "", measured.repetitions.size() * 3);
+}
+
+// Workers that count nothing, such as producers, have another role and are left out.
+std::string about_fairness(const results::Case& measured) {
+  if (static_cast<std::size_t>(measured.threads) > engine::this_machine().usable_cpus()) return {};
+  const double share = median_over(measured, [](const results::Repetition& repetition) {
+    std::vector<std::uint64_t> counts = repetition.worker_operations;
+    std::erase(counts, 0);
+    const auto [least, most] = std::minmax_element(counts.begin(), counts.end());
+    return counts.empty() ? 1.0 : static_cast<double>(*least) / static_cast<double>(*most);
+  });
+  return share < starved_share ? "one worker did under a tenth of another's work; try --rate to load them equally" : "";
+}
+
+std::string about_rate(const results::Case& measured, std::uint64_t turns_missed) {
+  if (turns_missed > 0) {
+    return fmt::format("{} operations of the timetable never started, so latencies are too low; try a lower --rate",
+                       turns_missed);
+  }
+  if (!measured.rate || measured.rate->sustained) return {};
+  return fmt::format("{} was not sustained, so latency grows with --duration; try a lower --rate",
+                     results::format_rate(measured.rate->offered));
+}
+
+}  // namespace
+
+std::vector<std::string> case_warnings(const results::Case& measured, std::uint64_t turns_missed) {
+  std::vector<std::string> warnings{about_rate(measured, turns_missed), about_cpus(measured), about_noise(measured),
+                                    about_fairness(measured)};
+  std::erase(warnings, "");
+  return warnings;
+}
+
+std::vector<std::string> build_warnings(const engine::Module& module) {
+  const std::string name = module.built_in ? "stressprim" : module.path.filename().string();
+  if ((module.traits & engine::built_with_sanitizer) != 0) {
+    return {name + " has a sanitizer, so its speed means little; measure a build without one"};
+  }
+  if ((module.traits & engine::built_optimised) == 0) {
+    return {name + " is not optimised, so its speed means little; build it with -DCMAKE_BUILD_TYPE=Release"};
+  }
+  return {};
+}
+
+}  // namespace stressprim::cli

@@ -1,0 +1,17 @@
+# `cmake --install` and find_package(stressprim). Nothing installed names the prefix, so it can be moved.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/stressprim")
+install(TARGETS stressprim_core EXPORT stressprim FILE_SET HEADERS)
+if(STRESSPRIM_HARNESS)
+  install(TARGETS stressprim_plugin EXPORT stressprim FILE_SET HEADERS)
+  install(TARGETS stressprim EXPORT stressprim RUNTIME DESTINATION bin)
+  install(FILES cmake/stressprim_plugin.cmake cmake/stressprim_twin.cmake DESTINATION "${package_dir}")
+endif()
+install(EXPORT stressprim NAMESPACE stressprim:: FILE stressprim-targets.cmake DESTINATION "${package_dir}")
+
+write_basic_package_version_file(stressprim-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES cmake/stressprim-config.cmake "${PROJECT_BINARY_DIR}/stressprim-config-version.cmake"
+        DESTINATION "${package_dir}")
+install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}")

@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include <stressprim/core/detail/platform.hpp>
+#include <stressprim/scenarios/engine/clock.hpp>
+#include <stressprim/scenarios/engine/machine.hpp>
+
+namespace stressprim::engine {
+namespace {
+
+class SteadyClock final : public Clock {
+ public:
+  [[nodiscard]] Nanoseconds now() const override {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  }
+};
+
+class CounterClock final : public Clock {
+ public:
+  CounterClock() : origin_(reading()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    const Reading later = reading();
+    ns_per_tick_ = static_cast<double>(later.time - origin_.time) / static_cast<double>(later.ticks - origin_.ticks);
+  }
+
+  [[nodiscard]] Nanoseconds now() const override {
+    const auto ticks = static_cast<std::int64_t>(detail::ordered_time_stamp() - origin_.ticks);
+    return origin_.time + static_cast<Nanoseconds>(static_cast<double>(ticks) * ns_per_tick_);
+  }
+
+ private:
+  struct Reading {
+    Nanoseconds time;
+    std::uint64_t ticks;
+  };
+
+  // Both clocks at one instant: the tightest of several tries, as any one may be interrupted.
+  static Reading reading() {
+    Reading best{};
+    std::uint64_t tightest = UINT64_MAX;
+    for (int i = 0; i < 16; ++i) {
+      const std::uint64_t before = detail::ordered_time_stamp();
+      const Nanoseconds time = SteadyClock().now();
+      const std::uint64_t span = detail::ordered_time_stamp() - before;
+      if (span < tightest) {
+        tightest = span;
+        best = {time, before + span / 2};
+      }
+    }
+    return best;
+  }
+
+  Reading origin_;
+  double ns_per_tick_ = 1;
+};
+
+}  // namespace
+
+void Clock::wait_until(Nanoseconds time, bool share_cpu) const {
+  constexpr Nanoseconds wake_early = 500'000;
+  for (Nanoseconds left = 0; (left = time - now()) > 0;) {
+    if (!share_cpu) continue;
+    if (left > 2 * wake_early) {
+      std::this_thread::sleep_for(std::chrono::nanoseconds(left - wake_early));
+    } else {
+      std::this_thread::yield();
+    }
+  }
+}
+
+const Clock& machine_clock() {
+  static const SteadyClock steady;
+  static const bool constant_rate = cpu_property("flags").find("nonstop_tsc") != std::string::npos;
+  if (!constant_rate) return steady;
+  static const CounterClock counter;
+  return counter;
+}
+
+ClockQuality measure_quality(const Clock& clock) {
+  std::vector<Nanoseconds> gaps(2001);
+  for (Nanoseconds& gap : gaps) {
+    const Nanoseconds start = clock.now();
+    gap = clock.now() - start;
+  }
+  std::sort(gaps.begin(), gaps.end());
+  // On a clock that ticks more slowly than it is read, most gaps are 0 and the first that is not is one tick.
+  const Nanoseconds start = clock.now();
+  Nanoseconds tick = 0;
+  while ((tick = clock.now() - start) == 0) {
+  }
+  const auto first_tick = std::upper_bound(gaps.begin(), gaps.end(), 0);
+  if (first_tick != gaps.end()) tick = *first_tick;
+  // An empty operation measures up to this much, so a result below it may be all clock.
+  const Nanoseconds usual = gaps[gaps.size() * 9 / 10];
+  return {static_cast<double>(gaps[gaps.size() / 2]), static_cast<double>(std::max(tick, usual))};
+}
+
+}  // namespace stressprim::engine

@@ -1,0 +1,48 @@
+// The CPUs that this process may use, and what it has used.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stressprim::engine {
+
+struct Machine {
+  std::vector<unsigned> cpus;   // the affinity mask: one CPU of each core first, then their SMT siblings
+  std::size_t cores = 0;        // among them
+  std::string affinity;         // the same CPUs as text: "0-3,8"
+  std::optional<double> quota;  // in CPUs, if a control group sets one
+
+  // How many threads can run all the time.
+  [[nodiscard]] std::size_t usable_cpus() const;
+};
+
+// As the process found it at first call.
+const Machine& this_machine();
+
+// The tightest CPU quota of this process's control groups, version 1 or 2. `root` is where /proc and /sys are.
+std::optional<double> read_cpu_quota(const std::filesystem::path& root);
+
+// The first value of `key` in /proc/cpuinfo, or nothing.
+std::string cpu_property(std::string_view key);
+
+// Keeps the calling thread on one CPU or, given none, on all of the machine's.
+void pin_this_thread(std::optional<unsigned> cpu);
+
+struct ThreadUsage {
+  double cpu_seconds = 0;
+  std::uint64_t voluntary_switches = 0;
+  std::uint64_t involuntary_switches = 0;
+};
+
+ThreadUsage this_thread_usage();
+
+// The most memory that has been resident since the last reset, in bytes.
+std::uint64_t peak_memory();
+void reset_peak_memory();
+
+}  // namespace stressprim::engine

@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <stressprim/scenarios/engine/selection.hpp>
+#include <stressprim/scenarios/engine/suggest.hpp>
+
+namespace stressprim::engine {
+namespace {
+
+using Implementations = std::vector<const Registered<Implementation>*>;
+
+template <class Entry>
+std::vector<const Entry*> named_or_all(std::vector<const Entry*> entries, const char* what, const std::string& name) {
+  if (name.empty()) return entries;
+  std::vector<std::string> known;
+  known.reserve(entries.size());
+  for (const Entry* entry : entries) known.push_back(entry->name);
+  std::erase_if(entries, [&](const Entry* entry) { return entry->name != name; });
+  if (entries.empty()) throw unknown_name(what, name, known);
+  return entries;
+}
+
+Implementations default_implementations(const Catalog& catalog, Implementations candidates) {
+  const auto from_user = [](const auto* entry) { return !entry->module->built_in; };
+  const bool plugin_has_some =
+      std::any_of(catalog.primitives().begin(), catalog.primitives().end(), [&](const auto& p) {
+        const auto all = catalog.implementations(p.name);
+        return std::any_of(all.begin(), all.end(), from_user);
+      });
+  std::erase_if(candidates, [&](const auto* entry) {
+    return plugin_has_some ? !from_user(entry) : entry->name != "core" && entry->name != "reference";
+  });
+  if (candidates.empty())
+    throw BadInput("the plugin has no implementation of the selected primitive; name some with --impl");
+  return candidates;
+}
+
+// Where a name is that of a peer which was not built, the package helps more than the nearest name.
+void refuse_absent_peer(const Catalog& catalog, const Selection& selection, const std::string& name) {
+  for (const auto* primitive : select_primitives(catalog, selection.primitive)) {
+    for (const Peer& peer : primitive->peers) {
+      if (peer.name != name) continue;
+      throw BadInput(fmt::format("the peer '{}' is absent: install {} and build again", name, peer.package));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<const Registered<Primitive>*> select_primitives(const Catalog& catalog, const std::string& name) {
+  std::vector<const Registered<Primitive>*> all;
+  for (const auto& primitive : catalog.primitives()) all.push_back(&primitive);
+  return named_or_all(all, "primitive", name);
+}
+
+std::vector<const Registered<Scenario>*> select_scenarios(const Catalog& catalog, const Selection& selection) {
+  std::vector<const Registered<Scenario>*> all;
+  for (const auto* primitive : select_primitives(catalog, selection.primitive)) {
+    for (const auto* scenario : catalog.scenarios(primitive->name)) all.push_back(scenario);
+  }
+  return named_or_all(all, "scenario", selection.scenario);
+}
+
+Implementations select_implementations(const Catalog& catalog, const Selection& selection) {
+  Implementations candidates;
+  for (const auto* primitive : select_primitives(catalog, selection.primitive)) {
+    for (const auto* entry : catalog.implementations(primitive->name)) candidates.push_back(entry);
+  }
+  if (selection.implementations.empty()) return default_implementations(catalog, candidates);
+
+  const auto matches = [](const Implementation* entry, const std::string& name) {
+    return name == "all" ? entry->about.kind != ImplementationKind::faulty : entry->name == name;
+  };
+  for (const std::string& name : selection.implementations) {
+    if (std::any_of(candidates.begin(), candidates.end(), [&](auto* entry) { return matches(entry, name); })) continue;
+    refuse_absent_peer(catalog, selection, name);
+    std::vector<std::string> known{"all"};
+    for (const auto* entry : candidates) known.push_back(entry->name);
+    throw unknown_name("implementation", name, known);
+  }
+  std::erase_if(candidates, [&](const auto* entry) {
+    return std::none_of(selection.implementations.begin(), selection.implementations.end(),
+                        [&](const std::string& name) { return matches(entry, name); });
+  });
+  return candidates;
+}
+
+}  // namespace stressprim::engine

@@ -1,0 +1,68 @@
+#include <thread>
+
+#include <stressprim/scenarios/engine/window.hpp>
+
+namespace stressprim::engine {
+
+Window::Window(const Clock& clock, const PassOptions& options)
+    : clock_(clock), options_(options), waiting_for_turn_(options.workers) {}
+
+std::size_t Window::enlist_leader() {
+  active_leaders_.fetch_add(1, std::memory_order_relaxed);
+  return leaders_.fetch_add(1, std::memory_order_relaxed);
+}
+
+// Nobody sleeps here: a worker that had to be woken would start late, inside the measured time.
+template <class Last>
+bool Window::meet(Last last) {
+  constexpr unsigned patient_spins = 1 << 16;
+  const std::size_t meeting = meetings_.load(std::memory_order_relaxed);
+  if (arrived_.fetch_add(1, std::memory_order_acq_rel) + 1 == options_.workers) {
+    arrived_.store(0, std::memory_order_relaxed);
+    more_ = last();
+    meetings_.store(meeting + 1, std::memory_order_release);  // pairs with the acquire below
+  }
+  for (unsigned spins = 0; meetings_.load(std::memory_order_acquire) == meeting; ++spins) {
+    if (aborted()) return false;
+    if (options_.oversubscribed || spins > patient_spins) std::this_thread::yield();
+  }
+  return more_ && !aborted();
+}
+
+bool Window::open() {
+  return meet([&] {
+    origin_ = clock_.now();
+    deadline_ = origin_ + options_.duration;
+    return true;
+  });
+}
+
+bool Window::next_round(const std::function<void()>& reset, bool only_one) {
+  return meet([&] {
+    const Nanoseconds arrival = clock_.now();
+    const bool first = deadline_ == 0;
+    if (!first && (only_one || arrival >= deadline_)) {
+      close(arrival);
+      return false;
+    }
+    const Nanoseconds measured = first ? 0 : arrival - origin_;
+    if (reset) reset();
+    const Nanoseconds release = clock_.now();
+    origin_ = release - measured;
+    if (first) deadline_ = release + options_.duration;
+    return true;
+  });
+}
+
+Nanoseconds Window::poll(Nanoseconds now) {
+  const bool due = now >= deadline_ && waiting_for_turn_.load(std::memory_order_relaxed) == 0 &&
+                   any_operation_.load(std::memory_order_relaxed);
+  return due ? close(now) : closed_at();
+}
+
+Nanoseconds Window::close(Nanoseconds now) {
+  Nanoseconds earlier = 0;
+  return closed_at_.compare_exchange_strong(earlier, now, std::memory_order_relaxed) ? now : earlier;
+}
+
+}  // namespace stressprim::engine

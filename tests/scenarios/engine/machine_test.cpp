@@ -1,0 +1,57 @@
+#include <fstream>
+#include <map>
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <stressprim/scenarios/engine/machine.hpp>
+
+namespace stressprim::engine {
+namespace {
+
+std::optional<double> quota_with(const std::map<std::string, std::string>& files) {
+  const auto root = std::filesystem::path(testing::TempDir()) / ("quota-" + std::to_string(::getpid()));
+  for (const auto& [name, text] : files) {
+    std::filesystem::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text;
+  }
+  const auto quota = read_cpu_quota(root);
+  std::filesystem::remove_all(root);
+  return quota;
+}
+
+TEST(Quota, Version2TakesTheTightestAncestor) {
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "0::/pod/job\n"},
+                        {"sys/fs/cgroup/pod/job/cpu.max", "400000 100000\n"},
+                        {"sys/fs/cgroup/pod/cpu.max", "150000 100000\n"},
+                        {"sys/fs/cgroup/cpu.max", "max 100000\n"}}),
+            1.5);
+}
+
+TEST(Quota, Version1InAContainerIsAtTheTop) {
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "5:cpuset:/docker/a\n4:cpu,cpuacct:/docker/a\n"},
+                        {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n"},
+                        {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}),
+            0.5);
+}
+
+TEST(Quota, NoLimitIsNoQuota) {
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "1:cpu:/\n0::/\n"},
+                        {"sys/fs/cgroup/cpu.max", "max 100000\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}}),
+            std::nullopt);
+}
+
+// oneTBB#1760: the quota counts, not only the affinity mask.
+TEST(Quota, LimitsTheUsableCpus) {
+  Machine machine{.cpus = {0, 1, 2, 3}, .cores = 4};
+  EXPECT_EQ(machine.usable_cpus(), 4U);
+  for (const auto& [quota, usable] : std::map<double, std::size_t>{{0.5, 1}, {2.5, 2}, {16, 4}}) {
+    machine.quota = quota;
+    EXPECT_EQ(machine.usable_cpus(), usable);
+  }
+}
+
+}  // namespace
+}  // namespace stressprim::engine
