@@ -11,6 +11,7 @@
 #include <iterator>
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace stressprim::spsc_queue::reference {
@@ -73,9 +74,13 @@ class BasicQueue {
 
   std::optional<T> pop() {
     if (start_ == end_.load()) return std::nullopt;
-    T item(std::move(*start_block_->slot(start_)));
-    drop_front();
-    return item;
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      T item(std::move(*start_block_->slot(start_)));  // kept out of memory, as in SpscQueue::pop
+      drop_front();
+      return item;
+    } else {
+      return take_front();
+    }
   }
 
   void clear() {
@@ -86,6 +91,12 @@ class BasicQueue {
   using Node = Block<T, Bytes>;
   template <class, std::size_t>
   friend class Queue;
+
+  std::optional<T> take_front() {
+    std::optional<T> item(std::in_place, std::move(*start_block_->slot(start_)));
+    drop_front();
+    return item;
+  }
 
   void drop_front() {
     std::destroy_at(start_block_->slot(start_));
