@@ -7,13 +7,14 @@
 // Use it where ids are handed out from 0 and reads far outnumber erasures. For sparse keys or a bound on the number of
 // entries, use `Cache`.
 //
-// Ids index pages of 128 slots. A slot is one atomic word and, for values of up to 128 bytes, room for its first value.
-// A snapshot copies nothing: it is a guard that keeps erased values alive.
+// Values live in pages of 128 slots. A slot is one atomic word and, for values of up to 128 bytes, room for its first
+// value. Reads go through a flat array of pointers. A snapshot copies nothing: it is a guard that keeps erased values
+// alive.
 //
 //   snapshot  a few plain stores to a line of the thread's own
-//   a hit     two loads; no lock and no write
+//   a hit     one load; no lock and no write
 //   creation  two atomic operations on the slot, and a short lock and an allocation for each new page
-//   erase     an allocation and a process-wide barrier (1 to 7 us)
+//   erase     a short lock, an allocation and a process-wide barrier (1 to 7 us)
 #pragma once
 
 #include <cstddef>
@@ -36,7 +37,7 @@ template <class T>
 class StateVector {
   using Slot = detail::StateSlot<T>;
   using Box = detail::StateBox<T>;
-  using Table = detail::StateTable<Slot>;
+  using Table = detail::StateTable<T>;
 
  public:
   class Snapshot;
@@ -64,7 +65,7 @@ class StateVector {
   // The same, to keep: it holds back no other value, and may outlive the vector. Takes a short lock.
   [[nodiscard]] std::shared_ptr<T> share(std::size_t id) {
     const Pin pin(*this);
-    Slot* slot = table_.view().find(id);
+    Slot* slot = table_.find_slot(id);
     Box* box = slot != nullptr ? slot->find() : nullptr;
     return box != nullptr ? owners_.share(*slot, box, table_.keep_alive()) : nullptr;
   }
@@ -94,7 +95,7 @@ class StateVector {
       return *this;
     }
     [[gnu::always_inline]] ~Pin() {
-      if (guard_) vector_->reclaimer_.release(guard_, vector_->disposer());
+      if (__builtin_expect(static_cast<bool>(guard_), true)) vector_->reclaimer_.release(guard_, vector_->disposer());
     }
 
     StateVector& vector() const noexcept { return *vector_; }
@@ -104,32 +105,30 @@ class StateVector {
     detail::ReadGuard guard_;
   };
 
-  [[gnu::always_inline]] static Box* find_in(typename Table::View view, std::size_t id) noexcept {
-    const Slot* slot = view.find(id);
-    return slot != nullptr ? slot->find() : nullptr;
+  // The next three run under their caller's guard.
+  [[gnu::always_inline]] Box* find(typename Table::Index index, std::size_t id) const noexcept {
+    Box* box = index.find(id);
+    return __builtin_expect(box != nullptr, true) ? box : table_.find(id);
   }
-
-  // The next three run under their caller's snapshot.
-  [[gnu::noinline]] Box* find_latest(std::size_t id) const noexcept { return find_in(table_.view(), id); }
 
   template <class Create>
   [[gnu::noinline]] Expected<T*> find_or_create(std::size_t id, Create& create) {
     if (id >= max_size) return too_large(id);
-    Slot& slot = table_.find_or_add(id);
+    Slot& slot = table_.find_or_add_slot(id);
     while (true) {
       if (Box* box = slot.find()) return &box->value;
       detail::SlotClaim claim = slot.claim(waiting_room_);
-      if (claim.try_take()) return run_creator(slot, claim, create);
+      if (claim.try_take()) return run_creator(id, slot, claim, create);
       if (!claim.wait_for_holder()) return id_error(ErrorCode::recursive, id, " was asked for by its own creator");
     }
   }
 
   Expected<void> erase(std::size_t id) {
-    Slot* slot = table_.view().find(id);
+    Slot* slot = table_.find_slot(id);
     if (slot == nullptr || slot->find() == nullptr) return absent();
     auto erased = std::make_unique<Erased>();
     erased->slot = slot;
-    erased->box = slot->unlink();
+    erased->box = table_.unlink(id, *slot);
     if (erased->box == nullptr) return absent();
     // No batching: a caller may be erasing to make room for the next creation.
     detail::RetiredList retired;
@@ -139,14 +138,17 @@ class StateVector {
   }
 
   template <class Create>
-  static Expected<T*> run_creator(Slot& slot, detail::SlotClaim& claim, Create& create) {
+  Expected<T*> run_creator(std::size_t id, Slot& slot, detail::SlotClaim& claim, Create& create) {
+    Box* box = nullptr;
     if constexpr (std::is_same_v<std::invoke_result_t<Create&>, Expected<T>>) {
       Expected<T> made = create();
       if (!made) return tl::unexpected<Error>(std::move(made.error()));
-      return &slot.build(claim, [&]() -> T { return std::move(*made); })->value;
+      box = slot.build(claim, [&]() -> T { return std::move(*made); });
     } else {
-      return &slot.build(claim, [&]() -> T { return create(); })->value;
+      box = slot.build(claim, [&]() -> T { return create(); });
     }
+    table_.publish(id, claim, box);
+    return &box->value;
   }
 
   auto disposer() noexcept {
@@ -161,11 +163,10 @@ class StateVector {
     bool destroyed_any = reclaimer_.backlog() != 0;
     detail::RetiredList none;
     reclaimer_.drain(none, disposer());
-    table_.for_each([&](Slot& slot) {
-      if (Box* box = slot.unlink()) {
-        owners_.release(slot, box);
-        destroyed_any = true;
-      }
+    table_.for_each_id([&](std::size_t id, Slot& slot) {
+      if (slot.find() == nullptr) return;
+      owners_.release(slot, table_.unlink(id, slot));
+      destroyed_any = true;
     });
     return destroyed_any;
   }
@@ -191,24 +192,24 @@ class StateVector {
 template <class T>
 class StateVector<T>::Snapshot {
  public:
+  Snapshot(Snapshot&&) noexcept = default;
+  Snapshot& operator=(Snapshot&&) noexcept = default;
+  [[gnu::always_inline]] ~Snapshot() = default;  // so that its fields can live in registers
+
   // The value at `id`. If there is none, `create()`, which returns a `T` or an `Expected<T>`, runs with no lock held,
   // and other callers for this id wait. Its error or exception goes to this caller alone, and the next waiter tries its
   // own creator. A creator that asks for its own id gets `recursive`; an id from `max_size` up, `invalid_argument`.
   template <class Create>
   [[nodiscard, gnu::always_inline]] Expected<T*> get_or_create(std::size_t id, Create&& create) const {
-    if (Box* box = find_in(view_, id)) [[likely]] {
-      return &box->value;
-    }
+    Box* box = index_.find(id);
+    if (__builtin_expect(box != nullptr, true)) return &box->value;
     return pin_.vector().find_or_create(id, create);
   }
 
   // The value at `id`, or `not_found`, as also while it is being created. Never waits.
   [[nodiscard, gnu::always_inline]] Expected<T*> get(std::size_t id) const {
-    Box* box = find_in(view_, id);
-    if (box == nullptr) [[unlikely]] {
-      box = pin_.vector().find_latest(id);
-      if (box == nullptr) return absent();
-    }
+    Box* box = pin_.vector().find(index_, id);
+    if (box == nullptr) return absent();
     return &box->value;
   }
 
@@ -221,10 +222,10 @@ class StateVector<T>::Snapshot {
 
  private:
   friend StateVector;
-  [[gnu::always_inline]] explicit Snapshot(StateVector& vector) : pin_(vector), view_(vector.table_.view()) {}
+  [[gnu::always_inline]] explicit Snapshot(StateVector& vector) : pin_(vector), index_(vector.table_.index()) {}
 
   Pin pin_;
-  typename Table::View view_;
+  typename Table::Index index_;
 };
 
 // A snapshot's operations, bound to one id. It refers to the snapshot, which must stay where it is.
@@ -252,6 +253,10 @@ class StateVector<T>::State {
 template <class T>
 class StateVector<T>::Guard {
  public:
+  Guard(Guard&&) noexcept = default;
+  Guard& operator=(Guard&&) noexcept = default;
+  [[gnu::always_inline]] ~Guard() = default;
+
   explicit operator bool() const noexcept { return box_ != nullptr; }
   [[nodiscard]] T* get() const noexcept { return box_ != nullptr ? &box_->value : nullptr; }
   T& operator*() const noexcept { return box_->value; }
@@ -260,7 +265,7 @@ class StateVector<T>::Guard {
  private:
   friend StateVector;
   [[gnu::always_inline]] Guard(StateVector& vector, std::size_t id)
-      : pin_(vector), box_(find_in(vector.table_.view(), id)) {}
+      : pin_(vector), box_(vector.find(vector.table_.index(), id)) {}
 
   Pin pin_;
   Box* box_;

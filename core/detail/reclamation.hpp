@@ -112,11 +112,11 @@ class ReadGuard {
     slot_ = taken;
     return *this;
   }
-  ~ReadGuard() { reset(); }
+  [[gnu::always_inline]] ~ReadGuard() { reset(); }
 
   explicit operator bool() const noexcept { return slot_ != nullptr; }
 
-  void reset() noexcept {
+  [[gnu::always_inline]] void reset() noexcept {
     if (slot_ != nullptr) std::exchange(slot_, nullptr)->clear();
   }
 

@@ -148,7 +148,7 @@ class ThreadReader {
   // Fills a slot of `domain`, ordered before the caller's later reads as far as `Domain::barrier` needs.
   [[gnu::always_inline]] GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
     GuardSlot* slot = fast_slot_;
-    if (fast_domain_ == &domain && slot->is_free()) [[likely]] {
+    if (__builtin_expect(fast_domain_ == &domain, true) && __builtin_expect(slot->is_free(), true)) {
       slot->fill(object, epoch);
     } else {
       slot = &announce_slowly(domain, object, epoch);

@@ -14,17 +14,23 @@
 
 namespace stressprim::detail {
 
-// The values of a slot's word. The last two are tags on an address.
+// The values of a slot's word.
 //
-//   unused or vacated --claim--> creating --success--> ready --erase--> vacated
+//   unused or vacated --claim--> creating --success--> ready and settling --> ready --erase--> vacated
 //                                         --failure--> as before
 namespace slot_word {
 inline constexpr std::uintptr_t unused = 0;    // the slot's own room is free
 inline constexpr std::uintptr_t vacated = 8;   // an erased value may still be in that room
+inline constexpr std::uintptr_t creating = 2;  // a tag on the address of a `SlotClaim`
 inline constexpr std::uintptr_t awaited = 4;   // added to `creating` by a thread that sleeps
-inline constexpr std::uintptr_t creating = 2;  // on the address of a `SlotClaim`
-inline constexpr std::uintptr_t ready = 1;     // on the address of a `StateBox`
+inline constexpr std::uintptr_t ready = 1;     // a tag on the address of a `StateBox`
+inline constexpr std::uintptr_t settling = 4;  // added to `ready` while the value may be read but not erased
 inline constexpr std::size_t alignment = 8;    // of those addresses, to leave room for the tags
+
+template <class T>
+T* address(std::uintptr_t word) noexcept {
+  return reinterpret_cast<T*>(word & ~(alignment - 1));
+}
 }  // namespace slot_word
 
 template <class T>
@@ -46,26 +52,33 @@ class alignas(slot_word::alignment) SlotClaim {
   SlotClaim& operator=(const SlotClaim&) = delete;
 
   ~SlotClaim() {
-    if (!held_) return;
-    // Release: pairs with the acquires in `StateSlot::find`, `StateSlot::unlink` and `try_take`.
-    if ((word_.exchange(outcome_, std::memory_order_release) & slot_word::awaited) != 0) wake_waiters();
+    // Release: pairs with the acquire in `try_take`.
+    if (held_) end(word_.exchange(before_, std::memory_order_release));
   }
 
   // Fails if the slot has a value or another claim.
   bool try_take() noexcept {
-    outcome_ = word_.load(std::memory_order_relaxed);
-    if (outcome_ != slot_word::unused && outcome_ != slot_word::vacated) return false;
-    // Acquire: pairs with the release in the destructor of a claim that failed, and may have written in the room.
-    // Release: pairs with the acquire in `wait_for_holder`, which reads `thread_`.
-    held_ = word_.compare_exchange_strong(outcome_, reinterpret_cast<std::uintptr_t>(this) | slot_word::creating,
+    before_ = word_.load(std::memory_order_relaxed);
+    if (before_ != slot_word::unused && before_ != slot_word::vacated) return false;
+    // Acquire: pairs with the release in the destructor, since a claim that failed may have written in the room, and
+    // with that in `StateSlot::unlink`. Release: pairs with the acquire in `wait_for_holder`, which reads `thread_`.
+    held_ = word_.compare_exchange_strong(before_, reinterpret_cast<std::uintptr_t>(this) | slot_word::creating,
                                           std::memory_order_acq_rel, std::memory_order_relaxed);
     return held_;
   }
 
-  bool slot_is_unused() const noexcept { return outcome_ == slot_word::unused; }
+  bool slot_is_unused() const noexcept { return before_ == slot_word::unused; }
 
-  // Takes effect when the claim ends.
-  void publish(const void* box) noexcept { outcome_ = reinterpret_cast<std::uintptr_t>(box) | slot_word::ready; }
+  // Ends the claim with a value, which cannot be erased until `settle()` has returned.
+  void publish(const void* box, auto&& settle) noexcept {
+    const std::uintptr_t published = reinterpret_cast<std::uintptr_t>(box) | slot_word::ready;
+    // Pairs with the load in `StateSlot::find`. `StateTable::grow_index` needs it sequentially consistent.
+    const std::uintptr_t replaced = word_.exchange(published | slot_word::settling, std::memory_order_seq_cst);
+    settle();
+    // Release: pairs with the acquires in `StateSlot::find` and `StateSlot::unlink`.
+    word_.store(published, std::memory_order_release);
+    end(replaced);
+  }
 
   // Returns once the slot has no claim; or false, at once, if this very thread holds it.
   [[gnu::noinline]] bool wait_for_holder() const {
@@ -77,14 +90,18 @@ class alignas(slot_word::alignment) SlotClaim {
         continue;
       }
       // An awaited claim cannot end without the lock that is held here.
-      const auto* holder = reinterpret_cast<const SlotClaim*>(seen & ~(slot_word::alignment - 1));
-      if (holder->thread_ == thread_) return false;
+      if (slot_word::address<const SlotClaim>(seen)->thread_ == thread_) return false;
       room_.finished.wait(lock);
     }
     return true;
   }
 
  private:
+  void end(std::uintptr_t replaced) noexcept {
+    held_ = false;
+    if ((replaced & slot_word::awaited) != 0) wake_waiters();
+  }
+
   [[gnu::noinline]] void wake_waiters() const noexcept {
     const std::lock_guard lock(room_.mutex);
     room_.finished.notify_all();
@@ -93,7 +110,7 @@ class alignas(slot_word::alignment) SlotClaim {
   std::atomic<std::uintptr_t>& word_;
   WaitingRoom& room_;
   const std::thread::id thread_ = std::this_thread::get_id();
-  std::uintptr_t outcome_ = slot_word::unused;
+  std::uintptr_t before_ = slot_word::unused;
   bool held_ = false;
 };
 
@@ -104,32 +121,31 @@ class StateSlot {
 
   SlotClaim claim(WaitingRoom& room) noexcept { return {word_, room}; }
 
-  [[gnu::always_inline]] Box* find() const noexcept {
-    // Acquire: pairs with the release in `~SlotClaim`.
-    return box_of(word_.load(std::memory_order_acquire));
+  // Acquire: pairs with the stores in `SlotClaim::publish` and `unlink`.
+  Box* find(std::memory_order order = std::memory_order_acquire) const noexcept {
+    const std::uintptr_t word = word_.load(order);
+    return (word & slot_word::ready) != 0 ? slot_word::address<Box>(word) : nullptr;
   }
 
   // Builds what `make()` returns, in place, under a claim that has been taken. If that throws, nothing is left.
   template <class Make>
-  Box* build(SlotClaim& claim, Make&& make) {
-    Box* box = nullptr;
+  Box* build(const SlotClaim& claim, Make&& make) {
     if constexpr (has_room) {
-      if (claim.slot_is_unused()) box = ::new (static_cast<void*>(&room_)) Box{make()};
+      if (claim.slot_is_unused()) return ::new (static_cast<void*>(&room_)) Box{make()};
     }
-    if (box == nullptr) box = new Box{make()};
-    claim.publish(box);
-    return box;
+    return new Box{make()};
   }
 
-  // Takes the value out, if there is one, without destroying it.
-  Box* unlink() noexcept {
-    std::uintptr_t seen = word_.load(std::memory_order_relaxed);
-    // Acquire: pairs with the release in `~SlotClaim`, so that the value is built before it is destroyed.
-    while (
-        (seen & slot_word::ready) != 0 &&
-        !word_.compare_exchange_weak(seen, slot_word::vacated, std::memory_order_acquire, std::memory_order_relaxed)) {
-    }
-    return box_of(seen);
+  // Takes the value out, if there is one, after calling `unsettle()`. One thread at a time.
+  Box* unlink(auto&& unsettle) noexcept {
+    Box* box = find();
+    if (box == nullptr) return nullptr;
+    // Acquire: pairs with the release in `SlotClaim::publish`, which is a few instructions away.
+    while ((word_.load(std::memory_order_acquire) & slot_word::settling) != 0) std::this_thread::yield();
+    unsettle();
+    // Release: pairs with the acquires in `find` and `SlotClaim::try_take`, whose callers must see what `unsettle` did.
+    word_.store(slot_word::vacated, std::memory_order_release);
+    return box;
   }
 
   // For a value that came from this slot.
@@ -149,15 +165,6 @@ class StateSlot {
     std::byte bytes[sizeof(Box)];
   };
   struct NoRoom {};
-
-  [[gnu::always_inline]] static Box* box_of(std::uintptr_t word) noexcept {
-    if ((word & slot_word::ready) == 0) [[unlikely]] {
-      return nullptr;
-    }
-    auto* box = reinterpret_cast<Box*>(word - slot_word::ready);
-    if (box == nullptr) __builtin_unreachable();  // spares every read a second test
-    return box;
-  }
 
   std::atomic<std::uintptr_t> word_{slot_word::unused};
   [[no_unique_address]] std::conditional_t<has_room, Room, NoRoom> room_;

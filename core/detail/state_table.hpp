@@ -1,9 +1,9 @@
-// A growing array whose slots never move: pages of a fixed size, found through a directory that doubles.
+// The storage of a `StateVector`. Slots lie in pages, which never move and hold the truth. Reads go first to an index:
+// a flat array in which an entry is either the id's value or null, and null sends the reader to the slot.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <memory>
@@ -11,64 +11,59 @@
 #include <vector>
 
 #include <stressprim/core/detail/platform.hpp>
+#include <stressprim/core/detail/pointer_array.hpp>
+#include <stressprim/core/detail/state_slot.hpp>
 
 namespace stressprim::detail {
 
-template <class Slot>
+// Any thread may call anything but `for_each_id`. If an allocation fails, no slot has changed.
+template <class T>
 class StateTable {
-  static constexpr std::size_t page_slots = checking_build ? 2 : 128;
-  static constexpr std::size_t first_directory_size = checking_build ? 1 : 16;
-
-  using Page = std::array<Slot, page_slots>;
-  using Entry = std::atomic<Page*>;
-
  public:
-  // One directory. It stays valid as long as the table, but gains no pages once a larger one has replaced it.
-  class View {
-   public:
-    View() = default;
+  using Slot = StateSlot<T>;
+  using Box = StateBox<T>;
+  using Index = typename PointerArray<Box>::View;
 
-    // Null if the slot's page is not there.
-    [[gnu::always_inline]] Slot* find(std::size_t index) const noexcept {
-      if (index / page_slots >= size_) [[unlikely]] {
-        return nullptr;
-      }
-      // Acquire: pairs with the release in `add_page`.
-      Page* page = entries_[index / page_slots].load(std::memory_order_acquire);
-      if (page == nullptr) [[unlikely]] {
-        return nullptr;
-      }
-      Slot* slot = &(*page)[index % page_slots];
-      if (slot == nullptr) __builtin_unreachable();  // spares every read a second test
-      return slot;
-    }
+  Index index() const noexcept { return index_.view(); }
 
-   private:
-    friend StateTable;
-    View(Entry* entries, std::size_t size) noexcept : entries_(entries), size_(size) {}
+  // Null if the slot's page is not there.
+  Slot* find_slot(std::size_t id) const noexcept {
+    Page* page = directory_.view().find(id / page_slots);
+    return page != nullptr ? &(*page)[id % page_slots] : nullptr;
+  }
 
-    Entry* entries_ = nullptr;
-    std::size_t size_ = 0;
-  };
+  Slot& find_or_add_slot(std::size_t id) {
+    Slot* slot = find_slot(id);
+    return slot != nullptr ? *slot : add_page(id / page_slots)[id % page_slots];
+  }
 
-  // Acquire: pairs with the release in `grow_directory`.
-  View view() const noexcept { return *current_.load(std::memory_order_acquire); }
+  // The value at `id`, or null, whatever the index says.
+  [[gnu::noinline]] Box* find(std::size_t id) const noexcept {
+    const Slot* slot = find_slot(id);
+    return slot != nullptr ? slot->find() : nullptr;
+  }
 
-  // If allocation fails, no slot has changed.
-  Slot& find_or_add(std::size_t index) {
-    Slot* slot = view().find(index);
-    return slot != nullptr ? *slot : add_page(index / page_slots)[index % page_slots];
+  // Ends `claim`, which is on the slot of `id`.
+  void publish(std::size_t id, SlotClaim& claim, Box* box) noexcept {
+    claim.publish(box, [&] { index_.set(id, box); });
+  }
+
+  // Takes the value out of `slot`, if there is one, without destroying it.
+  Box* unlink(std::size_t id, Slot& slot) noexcept {
+    const std::lock_guard lock(mutex_);
+    return slot.unlink([&] { index_.clear(id); });
   }
 
   void reserve(std::size_t count) {
-    for (std::size_t index = 0; index < count; index += page_slots) find_or_add(index);
+    for (std::size_t id = 0; id < count; id += page_slots) find_or_add_slot(id);
   }
 
-  // For a thread that has the table to itself. `visit` may add pages.
+  // Calls `visit(id, slot)`, which may add pages, for every slot. No other thread may be adding any.
   template <class Visit>
-  void for_each(Visit&& visit) {
-    for (std::size_t page = 0; page < pages_->size(); ++page) {
-      for (Slot& slot : *(*pages_)[page]) visit(slot);
+  void for_each_id(Visit&& visit) {
+    for (std::size_t number = 0; number < directory_.size(); ++number) {
+      Page* page = directory_.view().find(number);
+      for (std::size_t i = 0; page != nullptr && i < page_slots; ++i) visit(number * page_slots + i, (*page)[i]);
     }
   }
 
@@ -76,44 +71,40 @@ class StateTable {
   std::shared_ptr<const void> keep_alive() const noexcept { return pages_; }
 
  private:
-  struct Directory {
-    explicit Directory(std::size_t size) : entries(size), view(entries.data(), size) {}
+  static constexpr std::size_t page_slots = checking_build ? 2 : 128;
+  // The index has about this many entries for each slot at most, so that one stray id cannot make it huge.
+  static constexpr std::size_t sparsest_index = checking_build ? 2 : 32;
 
-    std::vector<Entry> entries;
-    View view;
-    std::unique_ptr<Directory> replaced;  // readers may still have it; all of these together are smaller than this one
-  };
+  using Page = std::array<Slot, page_slots>;
+  using Pages = std::vector<std::unique_ptr<Page>>;
 
   [[gnu::noinline]] Page& add_page(std::size_t number) {
     auto page = std::make_unique_for_overwrite<Page>();
     const std::lock_guard lock(mutex_);
-    if (newest_ == nullptr || number >= newest_->entries.size()) grow_directory(number + 1);
-    Entry& entry = newest_->entries[number];
-    if (Page* rival = entry.load(std::memory_order_relaxed)) return *rival;
+    if (Page* rival = directory_.view().find(number)) return *rival;
+    if (number >= directory_.size()) directory_.grow(std::bit_ceil(number + 1));
+    const std::size_t indexed_pages = std::min(directory_.size(), std::bit_ceil(pages_->size() + 1) * sparsest_index);
+    if (indexed_pages * page_slots > index_.size()) grow_index(indexed_pages * page_slots);
     Page& added = *pages_->emplace_back(std::move(page));
-    // Release: pairs with the acquire in `View::find`.
-    entry.store(&added, std::memory_order_release);
+    directory_.set(number, &added);
     return added;
   }
 
-  void grow_directory(std::size_t pages) {
-    auto grown = std::make_unique<Directory>(std::max(first_directory_size, std::bit_ceil(pages)));
-    for (std::size_t i = 0; newest_ != nullptr && i < newest_->entries.size(); ++i) {
-      grown->entries[i].store(newest_->entries[i].load(std::memory_order_relaxed), std::memory_order_relaxed);
-    }
-    grown->replaced = std::move(newest_);
-    newest_ = std::move(grown);
-    // Release: pairs with the acquire in `view`.
-    current_.store(&newest_->view, std::memory_order_release);
+  void grow_index(std::size_t size) {
+    index_.grow(size);
+    // Adds what the old generation was too small for, or got too late. A creator whose value this misses sees the new
+    // generation, since both sides' stores and loads are sequentially consistent.
+    const Index copied = index_.view();
+    for_each_id([&](std::size_t id, const Slot& slot) {
+      if (copied.find(id) != nullptr) return;
+      if (Box* box = slot.find(std::memory_order_seq_cst)) index_.set(id, box);
+    });
   }
 
-  const View no_directory_;
-  std::atomic<const View*> current_{&no_directory_};
-
-  alignas(cache_line) std::mutex mutex_;  // for what follows, which readers do not touch
-  std::unique_ptr<Directory> newest_;
-  const std::shared_ptr<std::vector<std::unique_ptr<Page>>> pages_ =
-      std::make_shared<std::vector<std::unique_ptr<Page>>>();
+  PointerArray<Box> index_;
+  PointerArray<Page> directory_;
+  alignas(cache_line) std::mutex mutex_;  // for growth and for `unlink`
+  const std::shared_ptr<Pages> pages_ = std::make_shared<Pages>();
 };
 
 }  // namespace stressprim::detail
