@@ -12,6 +12,8 @@
 #include <thread>
 #include <type_traits>
 
+#include <stressprim/core/detail/spin.hpp>
+
 namespace stressprim::detail {
 
 // The values of a slot's word.
@@ -80,8 +82,10 @@ class alignas(slot_word::alignment) SlotClaim {
     end(replaced);
   }
 
-  // Returns once the slot has no claim; or false, at once, if this very thread holds it.
+  // Returns once the slot has no claim; or false if this very thread holds it.
   [[gnu::noinline]] bool wait_for_holder() const {
+    if (spin_briefly([this] { return (word_.load(std::memory_order_relaxed) & slot_word::creating) == 0; }))
+      return true;
     std::unique_lock lock(room_.mutex);
     for (std::uintptr_t seen = 0; ((seen = word_.load(std::memory_order_relaxed)) & slot_word::creating) != 0;) {
       // Acquire: pairs with the release in `try_take`.

@@ -12,6 +12,7 @@
 
 #include <stressprim/core/detail/platform.hpp>
 #include <stressprim/core/detail/pointer_array.hpp>
+#include <stressprim/core/detail/spin.hpp>
 #include <stressprim/core/detail/state_slot.hpp>
 
 namespace stressprim::detail {
@@ -50,7 +51,7 @@ class StateTable {
 
   // Takes the value out of `slot`, if there is one, without destroying it.
   Box* unlink(std::size_t id, Slot& slot) noexcept {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_spinning(mutex_);
     return slot.unlink([&] { index_.clear(id); });
   }
 
@@ -80,7 +81,7 @@ class StateTable {
 
   [[gnu::noinline]] Page& add_page(std::size_t number) {
     auto page = std::make_unique_for_overwrite<Page>();
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_spinning(mutex_);
     if (Page* rival = directory_.view().find(number)) return *rival;
     if (number >= directory_.size()) directory_.grow(std::bit_ceil(number + 1));
     const std::size_t indexed_pages = std::min(directory_.size(), std::bit_ceil(pages_->size() + 1) * sparsest_index);

@@ -7,36 +7,12 @@
 
 #include <stressprim/scenarios/state_vector/plugin.hpp>
 
+#include "support/lone_meter.hpp"
+
 namespace stressprim::state_vector::detail {
 namespace {
 
 constexpr std::int64_t test_ids = 50;
-
-// Grants two rounds, or a fixed number of batches.
-struct LoneMeter final : engine::Meter {
-  Place place() const override { return {0, 1, false}; }
-  void follow() override {}
-  std::size_t next(std::uint64_t done) override {
-    operations += done;
-    return batches-- > 0 ? 100 : 0;
-  }
-  bool next_round(const std::function<void()>& reset) override {
-    if (rounds-- == 0) return false;
-    reset();
-    return true;
-  }
-  bool single_round() override { return false; }
-  engine::Nanoseconds begin_paced() override { return 0; }
-  void end_paced(engine::Kind, engine::Nanoseconds) override {}
-  engine::Nanoseconds now() const override { return 0; }
-  void record(engine::Kind, engine::Nanoseconds) override {}
-  void count(std::string_view name, double amount) override { counters[std::string(name)] += amount; }
-
-  int rounds = 2;
-  int batches = 5;
-  std::uint64_t operations = 0;
-  engine::Counters counters;
-};
 
 enum class Flaw { none, loses_an_id, mixes_up_ids, creates_twice, keeps_failures, pretends_to_erase };
 
@@ -64,36 +40,30 @@ struct Flawed {
 };
 
 template <template <class> class Workload, Flaw flaw>
-LoneMeter run_alone() {
-  const engine::Setup setup{.params = engine::Params({{"ids", test_ids},
-                                                      {"order", std::string("shuffled")},
-                                                      {"erase_every", std::int64_t{10}},
-                                                      {"failure_rate", 0.5}})};
-  LoneMeter meter;
-  Workload<Flawed<flaw>> workload(setup);
-  engine::Probe<false> probe(meter);
-  workload.work(probe);
-  if constexpr (requires { workload.finish(meter.counters); }) workload.finish(meter.counters);
-  return meter;
+test::LoneMeter run_flawed() {
+  return test::run_alone<Workload<Flawed<flaw>>>(engine::Params({{"ids", test_ids},
+                                                                 {"order", std::string("shuffled")},
+                                                                 {"erase_every", std::int64_t{10}},
+                                                                 {"failure_rate", 0.5}}));
 }
 
 TEST(StateVectorWorkloads, CountWhatTheyDo) {
-  EXPECT_EQ((run_alone<Execute, Flaw::none>().operations), 500U);
-  EXPECT_EQ((run_alone<Fill, Flaw::none>().operations), 2U * test_ids);
-  EXPECT_EQ((run_alone<Erase, Flaw::none>().counters["erasures"]), 50);
-  LoneMeter flaky = run_alone<Flaky, Flaw::none>();
+  EXPECT_EQ((run_flawed<Execute, Flaw::none>().operations), 500U);
+  EXPECT_EQ((run_flawed<Fill, Flaw::none>().operations), 2U * test_ids);
+  EXPECT_EQ((run_flawed<Erase, Flaw::none>().counters["erasures"]), 50);
+  test::LoneMeter flaky = run_flawed<Flaky, Flaw::none>();
   EXPECT_EQ(flaky.counters["creations"], 2 * test_ids);
   EXPECT_GT(flaky.counters["failures"], test_ids);
 }
 
 TEST(StateVectorWorkloads, FailOnBrokenVectors) {
-  EXPECT_THROW((run_alone<Execute, Flaw::loses_an_id>()), engine::Violation);
-  EXPECT_THROW((run_alone<Execute, Flaw::mixes_up_ids>()), engine::Violation);
-  EXPECT_THROW((run_alone<Fill, Flaw::loses_an_id>()), engine::Violation);
-  EXPECT_THROW((run_alone<Fill, Flaw::creates_twice>()), engine::Violation);
-  EXPECT_THROW((run_alone<Erase, Flaw::pretends_to_erase>()), engine::Violation);
-  EXPECT_THROW((run_alone<Flaky, Flaw::keeps_failures>()), engine::Violation);
-  EXPECT_THROW((run_alone<Flaky, Flaw::creates_twice>()), engine::Violation);
+  EXPECT_THROW((run_flawed<Execute, Flaw::loses_an_id>()), engine::Violation);
+  EXPECT_THROW((run_flawed<Execute, Flaw::mixes_up_ids>()), engine::Violation);
+  EXPECT_THROW((run_flawed<Fill, Flaw::loses_an_id>()), engine::Violation);
+  EXPECT_THROW((run_flawed<Fill, Flaw::creates_twice>()), engine::Violation);
+  EXPECT_THROW((run_flawed<Erase, Flaw::pretends_to_erase>()), engine::Violation);
+  EXPECT_THROW((run_flawed<Flaky, Flaw::keeps_failures>()), engine::Violation);
+  EXPECT_THROW((run_flawed<Flaky, Flaw::creates_twice>()), engine::Violation);
 }
 
 }  // namespace
