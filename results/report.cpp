@@ -79,7 +79,8 @@ Exit exit_code(const Case& finished) {
 }
 
 Exit exit_code(const Report& report, bool allow_inconclusive) {
-  Exit gravest = report.complete ? Exit::passed : Exit::inconclusive;
+  const bool says_nothing = report.cases.empty() && !report.shard;
+  Exit gravest = report.complete && !says_nothing ? Exit::passed : Exit::inconclusive;
   for (const Case& finished : report.cases) {
     if (const Exit code = exit_code(finished); gravity(code) > gravity(gravest)) gravest = code;
   }

@@ -134,7 +134,7 @@ struct Input {
   bool operator==(const Input&) const = default;
 };
 
-// A relative change for the worse: 0.1 is an operation that takes 10% longer.
+// A relative change: 0.1 is 10% more. That of throughput is given as the change in an operation's time.
 struct Change {
   double estimate = 0;
   std::optional<Interval> interval;
@@ -144,7 +144,7 @@ struct Change {
 // The verdict on one metric of a compared case.
 struct Finding {
   std::string metric;
-  double threshold = 0;
+  double threshold = 0;  // negative if a fall is the regression
   Verdict verdict = Verdict::inconclusive;
   std::optional<double> base;  // the metric's typical value on each side
   std::optional<double> head;
@@ -220,7 +220,8 @@ void fail(Case& failed, Failure failure);
 [[nodiscard]] std::vector<double> throughputs(const Case& measured);
 
 [[nodiscard]] Exit exit_code(const Case& finished);
-// The gravest of its cases' codes, in the order 5, 1, 3, 4. An incomplete report is inconclusive at best.
+// The gravest of its cases' codes, in the order 5, 1, 3, 4. An incomplete report is inconclusive at best, and so is
+// an empty one, unless it is a shard.
 [[nodiscard]] Exit exit_code(const Report& report, bool allow_inconclusive = false);
 
 // Orders exit codes: a graver one has a larger number.

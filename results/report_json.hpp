@@ -31,5 +31,7 @@ namespace stressprim::results {
 
 // Reads a report file, ours or Google Benchmark's. To save one: `write_file(path, to_json(report))`.
 [[nodiscard]] Report load_report(const std::string& path);
+// The same from a file's text; `name` stands for it in messages.
+[[nodiscard]] Report parse_report(const std::string& name, std::string text);
 
 }  // namespace stressprim::results

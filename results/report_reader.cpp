@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include <stressprim/results/files.hpp>
+#include <stressprim/results/gbench_import.hpp>
 #include <stressprim/results/report_json.hpp>
 #include <stressprim/results/report_keys.hpp>
 #include <stressprim/results/units.hpp>
@@ -91,6 +94,13 @@ class PartReader {
     if (repetition.throughput < 0) json.at("throughput").fail("a throughput cannot be negative");
   }
 
+  static void check(Field json, const Report& report) {
+    std::set<std::string_view> ids;
+    for (const Field one : json.at("cases").items()) {
+      if (!ids.insert(report.cases[ids.size()].id).second) one.at("id").fail("an earlier case has the same id");
+    }
+  }
+
   Field object_;
 };
 
@@ -131,6 +141,14 @@ Histogram read_histogram(Field json) {
   return {buckets, json.at("min").integer(), json.at("max").integer()};
 }
 
-Report load_report(const std::string& path) { return read_report(JsonDocument::load(path).root()); }
+Report parse_report(const std::string& name, std::string text) {
+  const JsonDocument document(name, null_for_non_finite(std::move(text)));
+  const Field root = document.root();
+  if (root.is_object() && root.find("schema_version")) return read_report(root);
+  if (root.is_object() && root.find("benchmarks")) return import_gbench(root);
+  root.fail(R"(not a report: it has neither stressprim's "schema_version" nor Google Benchmark's "benchmarks")");
+}
+
+Report load_report(const std::string& path) { return parse_report(path, read_file(path, max_json_bytes)); }
 
 }  // namespace stressprim::results

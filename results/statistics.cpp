@@ -49,4 +49,12 @@ std::optional<Estimate> paired_ratio(std::span<const double> numerators, std::sp
   return estimate_median(std::move(ratios));
 }
 
+Estimate nanoseconds_each(const Estimate& throughput) {
+  Estimate time{.median = nanoseconds_per_second / throughput.median};
+  if (const std::optional<Interval>& rates = throughput.interval; rates && rates->low > 0) {
+    time.interval = Interval{nanoseconds_per_second / rates->high, nanoseconds_per_second / rates->low};
+  }
+  return time;
+}
+
 }  // namespace stressprim::results

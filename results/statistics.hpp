@@ -10,6 +10,8 @@ namespace stressprim::results {
 // How often an interval may miss.
 inline constexpr double error_rate = 0.05;
 
+inline constexpr double nanoseconds_per_second = 1e9;
+
 struct Interval {
   double low = 0;
   double high = 0;
@@ -31,5 +33,8 @@ struct Estimate {
 // The same for numerators[i] / denominators[i], over the pairs that both have and whose denominator is positive.
 [[nodiscard]] std::optional<Estimate> paired_ratio(std::span<const double> numerators,
                                                    std::span<const double> denominators);
+
+// The time of one operation, from a throughput above 0.
+[[nodiscard]] Estimate nanoseconds_each(const Estimate& throughput);
 
 }  // namespace stressprim::results

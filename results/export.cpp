@@ -1,0 +1,15 @@
+#include <algorithm>
+
+#include <stressprim/results/export.hpp>
+
+namespace stressprim::results {
+
+bool has(const Case& one, Needs needs) {
+  if (needs == Needs::nothing) return true;
+  if (one.status == Status::failed || one.status == Status::error) return false;
+  if (needs == Needs::throughput) return one.throughput && one.throughput->median > 0;
+  return std::any_of(one.latency_ns.begin(), one.latency_ns.end(),
+                     [](const auto& kind) { return kind.second.histogram.count() != 0; });
+}
+
+}  // namespace stressprim::results

@@ -1,0 +1,34 @@
+// Bencher Metric Format. `latency` is the time of an operation over all threads, as Bencher's own adapters mean it.
+#include <stressprim/results/export.hpp>
+#include <stressprim/results/json_writer.hpp>
+
+namespace stressprim::results {
+namespace {
+
+void write_bencher_measure(JsonWriter& out, const Estimate& estimate) {
+  out.begin_object();
+  out.key("value").number(estimate.median);
+  if (estimate.interval) {
+    out.key("lower_value").number(estimate.interval->low);
+    out.key("upper_value").number(estimate.interval->high);
+  }
+  out.end();
+}
+
+}  // namespace
+
+std::string export_bencher(const Report& report) {
+  JsonWriter out(2);
+  out.begin_object();
+  for (const Case& one : report.cases) {
+    if (!has(one, Needs::throughput)) continue;
+    out.key(one.id).begin_object();
+    write_bencher_measure(out.key("throughput"), *one.throughput);
+    write_bencher_measure(out.key("latency"), nanoseconds_each(*one.throughput));
+    out.end();
+  }
+  out.end();
+  return std::move(out).finish();
+}
+
+}  // namespace stressprim::results
