@@ -6,6 +6,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(stressprim ${sources})
 target_link_libraries(stressprim PRIVATE stressprim_engine
   benchmark::benchmark CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+foreach(library stressprim_check stressprim_stress stressprim_explore)
+  target_link_libraries(stressprim PRIVATE $<TARGET_NAME_IF_EXISTS:${library}>)
+endforeach()
 # Nothing in this folder is timed, and CLI11 and nlohmann-json take three times as long to compile optimised.
 target_compile_options(stressprim PRIVATE -O0)
 

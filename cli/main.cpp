@@ -24,7 +24,14 @@ struct Command {
 constexpr std::array commands{
     Command{"list", "Show the primitives, implementations and scenarios", list_command},
     Command{"run", "Measure throughput and latency", run_command},
+    Command{"stress", "Check correctness with random operations on real threads", stress_command},
+    Command{"explore", "Check correctness under controlled schedules and weak memory", explore_command},
+    Command{"replay", "Repeat a failure that explore found", replay_command},
     Command{"micro", "Time single uncontended operations with Google Benchmark", micro_command},
+    Command{"compare", "Compare two saved reports, ours or Google Benchmark's", compare_command},
+    Command{"gate", "Measure two builds in turn, and fail on a regression", gate_command},
+    Command{"export", "Convert a report for another tool", export_command},
+    Command{"merge", "Join the reports of shards", merge_command},
 };
 
 constexpr const char* main_footer = R"(Examples:
@@ -46,6 +53,7 @@ int dispatch(int argc, char** argv) {
   std::map<std::string, Action> actions;
   std::vector<std::string> names;
   for (const Command& command : commands) {
+    if (command.declare == nullptr) continue;
     actions[command.name] = command.declare(*app.add_subcommand(command.name, command.summary));
     names.emplace_back(command.name);
   }

@@ -56,6 +56,7 @@ Json answer_measure(Served& served, Server& server, const Json& arguments) {
 Server::Handlers request_handlers() {
   const auto served = std::make_shared<Served>();
   return {
+      {"stress", answer_stress},
       {"context", [](Server&, const Json&) -> Json { return to_json(describe_context()); }},
       {"plan", [served](Server&, const Json& arguments) { return answer_plan(*served, arguments); }},
       {"open", [served](Server&, const Json& arguments) { return answer_open(*served, arguments); }},
