@@ -80,7 +80,7 @@ class SpscQueue {
       return std::nullopt;
     }
     if constexpr (std::is_trivially_copyable_v<T>) {
-      // An optional that is built in another function goes through memory under GCC, and costs five times as much.
+      // GCC passes a named optional through memory, at several times the cost of the rest of a pop.
       return std::move(*consumer_.head++);
     } else {
       return detail::take_item(consumer_.head);
@@ -200,24 +200,28 @@ class SpscQueue {
   }
 
   // At the end of a run: opens the next, unless the queue is empty.
-  [[gnu::noinline]] bool find_items() noexcept {
+  [[gnu::always_inline]] bool find_items() noexcept {
     if (consumer_.visible == consumer_.run_limit && consumer_.pacer.look([this] { return look(); }) == 0) return false;
     open_run();
     return true;
   }
 
   // The last run must be used up, and an item visible.
-  void open_run() noexcept {
-    Block* const block = consumer_.block;
-    if (block == nullptr || consumer_.head == block->end()) {
-      consumer_.block = block != nullptr ? block->next : first_block_;
-      consumer_.head = consumer_.block->begin();
-      if (block != nullptr) spares_->give(block);
+  [[gnu::always_inline]] void open_run() noexcept {
+    if (consumer_.block == nullptr || consumer_.head == consumer_.block->end()) [[unlikely]] {
+      enter_next_block();
     }
     const auto in_block = static_cast<std::uint64_t>(consumer_.block->end() - consumer_.head);
     const std::uint64_t length = std::min(consumer_.visible - consumer_.run_limit, in_block);
     consumer_.run_end = consumer_.head + length;
     consumer_.run_limit += length;
+  }
+
+  [[gnu::noinline]] void enter_next_block() noexcept {
+    Block* const spent = consumer_.block;
+    consumer_.block = spent != nullptr ? spent->next : first_block_;
+    consumer_.head = consumer_.block->begin();
+    if (spent != nullptr) spares_->give(spent);
   }
 
   // Just past the last of the next `count` visible items, and in the same block as that one.

@@ -41,26 +41,35 @@ class QueuePacer {
 
   // Returns `available()`, the number of items ready, as called after any wait.
   template <class Available>
-  std::size_t look(Available available) noexcept {
+  [[gnu::always_inline]] std::size_t look(Available available) noexcept {
     if (waits_left_ != 0) [[unlikely]] {
-      wait_();
-      const std::size_t found = available();
-      waits_left_ = found >= streaming_items && found < ample_items ? waits_left_ - 1 : 0;
-      return found;
+      return look_after_wait(available);
     }
     const std::size_t found = available();
-    if (found == 0 || found >= ample_items || --looks_until_trial_ != 0) return found;
-    wait_();
-    const std::size_t found_later = available();
-    end_trial(found_later - found >= streaming_items);
-    return found_later;
+    if (found == 0 || found >= ample_items || --looks_until_trial_ != 0) [[likely]] {
+      return found;
+    }
+    return run_trial(found, available);
   }
 
  private:
-  void end_trial(bool streaming) noexcept {
+  template <class Available>
+  [[gnu::noinline]] std::size_t look_after_wait(Available available) noexcept {
+    wait_();
+    const std::size_t found = available();
+    waits_left_ = found >= streaming_items && found < ample_items ? waits_left_ - 1 : 0;
+    return found;
+  }
+
+  template <class Available>
+  [[gnu::noinline]] std::size_t run_trial(std::size_t found_before, Available available) noexcept {
+    wait_();
+    const std::size_t found = available();
+    const bool streaming = found - found_before >= streaming_items;
     waits_left_ = streaming ? waits_per_trial : 0;
     trial_interval_ = streaming ? shortest_trial_interval : std::min(4 * trial_interval_, longest_trial_interval);
     looks_until_trial_ = trial_interval_;
+    return found;
   }
 
   unsigned waits_left_ = 0;

@@ -1,11 +1,28 @@
-#include <stressprim/core/block_queue.hpp>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <utility>
+
 #include <stressprim/scenarios/spsc_queue/adapters.hpp>
 #include <stressprim/scenarios/spsc_queue/model.hpp>
 
 namespace {
 
+// The limit for `micro`: a ring that is just large enough, for one thread.
 template <class T>
-using Unsynchronised = stressprim::BlockQueue<T>;
+class Unsynchronised {
+ public:
+  void push(T&& item) { ring_[pushed_++ % ring_.size()] = std::move(item); }
+  std::optional<T> pop() {
+    if (popped_ == pushed_) return std::nullopt;
+    return std::move(ring_[popped_++ % ring_.size()]);
+  }
+
+ private:
+  std::array<T, stressprim::spsc_queue::detail::micro_backlog> ring_{};
+  std::size_t pushed_ = 0;
+  std::size_t popped_ = 0;
+};
 
 }  // namespace
 

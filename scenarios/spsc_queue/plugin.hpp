@@ -47,7 +47,7 @@ namespace detail {
 template <template <template <class> class, class> class Workload, template <class> class Adapter>
 std::unique_ptr<engine::Workload> make_for_item_bytes(const engine::Setup& setup) {
   const std::int64_t bytes = setup.params.integer("item_bytes");
-  if (bytes == 8) return engine::make_workload<Workload<Adapter, Words<8>>>(setup);
+  if (bytes == 8) return engine::make_workload<Workload<Adapter, Word>>(setup);
   if (bytes == 48) return engine::make_workload<Workload<Adapter, Words<48>>>(setup);
   return engine::make_workload<Workload<Adapter, Words<64>>>(setup);
 }

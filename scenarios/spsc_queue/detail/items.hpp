@@ -6,10 +6,15 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include <stressprim/scenarios/engine/plugin.hpp>
 
 namespace stressprim::spsc_queue::detail {
+
+// The 8-byte item is a bare integer. GCC often passes an optional of a one-word struct through memory, and that stall,
+// several times the cost of a fast pop, would be most of what is measured.
+using Word = std::uint64_t;
 
 template <std::size_t Bytes>
 struct Words {
@@ -48,6 +53,24 @@ struct Event {
   std::uint64_t start = 0;
   std::uint64_t end = 0;
 };
+
+template <class Item>
+[[gnu::always_inline]] inline Item make_item(std::uint64_t word) {
+  if constexpr (std::is_same_v<Item, Word>) {
+    return word;
+  } else {
+    return Item::of(word);
+  }
+}
+
+template <class Item>
+[[gnu::always_inline]] inline std::uint64_t read_item(const Item& item) {
+  if constexpr (std::is_same_v<Item, Word>) {
+    return item;
+  } else {
+    return item.read();
+  }
+}
 
 inline engine::Parameter item_bytes_parameter() {
   return {.name = "item_bytes",

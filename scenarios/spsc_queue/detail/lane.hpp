@@ -11,6 +11,7 @@
 #include <stressprim/core/detail/platform.hpp>
 #include <stressprim/scenarios/engine/plugin.hpp>
 #include <stressprim/scenarios/spsc_queue/detail/adapter.hpp>
+#include <stressprim/scenarios/spsc_queue/detail/items.hpp>
 
 namespace stressprim::spsc_queue::detail {
 
@@ -33,7 +34,7 @@ class Lane {
     if (Probe::timed && first == 0) origin_ = probe.now();
     for (std::uint64_t number = first; number != end; ++number) {
       probe.operation([&](engine::Nanoseconds due) __attribute__((always_inline)) {
-        queue_->push(Item::of(Probe::timed ? stamp(number, due) : number));
+        queue_->push(make_item<Item>(Probe::timed ? stamp(number, due) : number));
         return pushed;
       });
     }
@@ -53,7 +54,7 @@ class Lane {
         // Not const, which would make GCC pass it through memory at several times the cost of the pop.
         std::optional<Item> item = queue_->pop();
         if (!item) return engine::idle;
-        word = item->read();
+        word = read_item(*item);
         return received;
       });
       if (kind != engine::idle) [[likely]] {
@@ -74,7 +75,7 @@ class Lane {
       if (std::ranges::begin(batch) == std::ranges::end(batch)) return 0;
       probe.record(received, start);
       std::uint64_t number = received_;
-      for (const Item& item : batch) accept(probe, item.read(), number++);
+      for (const Item& item : batch) accept(probe, read_item(item), number++);
       return acknowledge(number);
     } else {
       return pop<true>(probe, most_in_flight);
@@ -84,7 +85,7 @@ class Lane {
   // Once both ends have stopped.
   void require_all_delivered() {
     while (const std::optional<Item> item = queue_->pop()) {
-      engine::require(received_ != sent_ && (item->read() ^ received_++) % stamp_unit == 0, out_of_order);
+      engine::require(received_ != sent_ && (read_item(*item) ^ received_++) % stamp_unit == 0, out_of_order);
     }
     engine::require(received_ == sent_, "an item that was pushed never arrived");
   }

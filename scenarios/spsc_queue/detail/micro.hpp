@@ -12,7 +12,8 @@
 
 namespace stressprim::spsc_queue::detail {
 
-using MicroItem = Words<8>;
+using MicroItem = Word;
+inline constexpr std::uint64_t micro_backlog = 1024;
 
 // An operation is one item pushed and taken out again, `Backlog` at a time.
 template <class Queue, std::uint64_t Backlog, bool AllAtOnce>
@@ -21,13 +22,13 @@ engine::Micro::Loop make_micro_loop() {
     Queue& queue = *shared;
     while (left != 0) {
       const std::uint64_t count = std::min(left, Backlog);
-      for (std::uint64_t number = 0; number < count; ++number) queue.push(MicroItem::of(number));
+      for (std::uint64_t number = 0; number < count; ++number) queue.push(make_item<MicroItem>(number));
       if constexpr (AllAtOnce) {
-        for (const MicroItem& item : queue.pop_all()) engine::consume(item.read());
+        for (const MicroItem& item : queue.pop_all()) engine::consume(read_item(item));
       } else {
         for (std::uint64_t number = 0; number < count; ++number) {
           std::optional<MicroItem> item = queue.pop();
-          engine::require(item && item->read() == number, "an item was lost or delivered out of order");
+          engine::require(item && read_item(*item) == number, "an item was lost or delivered out of order");
         }
       }
       left -= count;
@@ -50,12 +51,12 @@ engine::Micro::Loop make_empty_pop_loop() {
 template <template <class> class Adapter>
 void add_micros(engine::Registry& registry, const std::string& name) {
   using Queue = Adapter<MicroItem>;
-  constexpr std::uint64_t backlog = 1024;
   registry.add(engine::Micro{primitive_name, "push-pop", name, &make_micro_loop<Queue, 1, false>});
-  registry.add(engine::Micro{primitive_name, "push-pop-1024", name, &make_micro_loop<Queue, backlog, false>});
+  registry.add(engine::Micro{primitive_name, "push-pop-1024", name, &make_micro_loop<Queue, micro_backlog, false>});
   registry.add(engine::Micro{primitive_name, "pop-empty", name, &make_empty_pop_loop<Queue>});
   if constexpr (HasPopAll<Queue>) {
-    registry.add(engine::Micro{primitive_name, "push-pop-all-1024", name, &make_micro_loop<Queue, backlog, true>});
+    registry.add(
+        engine::Micro{primitive_name, "push-pop-all-1024", name, &make_micro_loop<Queue, micro_backlog, true>});
   }
 }
 

@@ -42,7 +42,7 @@ class PingPong {
   }
 
  private:
-  using Item = Words<8>;
+  using Item = Word;
 
   struct alignas(stressprim::detail::cache_line) Padded {
     Adapter<Item> queue;
@@ -56,10 +56,10 @@ class PingPong {
   template <class Probe>
   static void serve(Table& table, Probe& probe) {
     probe.loop([&](std::uint64_t number) {
-      table.out.queue.push(Item::of(number));
+      table.out.queue.push(make_item<Item>(number));
       for (;; probe.give_way()) {
         if (std::optional<Item> reply = table.back.queue.pop()) {
-          engine::require(reply->read() == number, "another item came back than was sent");
+          engine::require(read_item(*reply) == number, "another item came back than was sent");
           return engine::Kind{0};
         }
       }

@@ -19,8 +19,7 @@ class Moodycamel {
     if (!queue_.enqueue(std::move(item))) throw std::bad_alloc();
   }
 
-  // Inlined late, the optional would go through memory under GCC, at a cost that is not the queue's.
-  [[gnu::always_inline]] std::optional<T> pop() {
+  std::optional<T> pop() {
     // try_dequeue assigns to an object that exists already.
     std::conditional_t<std::is_default_constructible_v<T>, T, std::optional<T>> item;
     if (!queue_.try_dequeue(item)) return std::nullopt;

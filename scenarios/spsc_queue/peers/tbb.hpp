@@ -13,8 +13,7 @@ class TbbQueue {
  public:
   void push(T&& item) { queue_.push(std::move(item)); }
 
-  // Inlined late, the optional would go through memory under GCC, at a cost that is not the queue's.
-  [[gnu::always_inline]] std::optional<T> pop() {
+  std::optional<T> pop() {
     Stored item;
     if (!queue_.try_pop(item)) return std::nullopt;
     return item;

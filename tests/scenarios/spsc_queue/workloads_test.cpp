@@ -84,9 +84,9 @@ struct Turns {
 };
 
 template <Mishap mishap>
-using StreamOf = Stream<Suffering<mishap>::template Queue, Words<8>>;
+using StreamOf = Stream<Suffering<mishap>::template Queue, Word>;
 template <Mishap mishap>
-using DrainOf = Drain<Suffering<mishap>::template Queue, Words<8>>;
+using DrainOf = Drain<Suffering<mishap>::template Queue, Word>;
 
 TEST(QueueWorkloads, CountEachDeliveryOnceAndNothingElse) {
   Turns stream;
@@ -132,7 +132,7 @@ TEST(QueueWorkloads, BurstFailsAQueueThatKeepsItsMemory) {
 template <class T>
 struct AlwaysSeven {
   void push(T&&) {}
-  std::optional<T> pop() { return T::of(7); }
+  std::optional<T> pop() { return make_item<T>(7); }
 };
 
 TEST(QueueWorkloads, PingPongFailsOnAWrongReply) {
