@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include <stressprim/scenarios/check/stress/batch.hpp>
+#include <stressprim/scenarios/engine/detail/errors.hpp>
+#include <stressprim/scenarios/engine/machine.hpp>
+
+namespace stressprim::check {
+namespace {
+
+void make_calls(Subject& subject, const std::vector<Call>& calls, std::size_t thread) {
+  for (const Call& call : calls) subject.perform(call, thread);
+  subject.leave(thread);
+}
+
+}  // namespace
+
+Batch::Batch(const Contract& contract, const SubjectFactory& factory, std::size_t workers, std::uint64_t checker_budget)
+    : contract_(contract), factory_(factory) {
+  for (std::size_t worker = 0; worker < workers; ++worker) seats_.emplace_back(contract, checker_budget);
+}
+
+void Batch::prepare(BatchPlan plan) {
+  plan_ = std::move(plan);
+  for (std::size_t index = rounds_.size(); index < plan_.rounds; ++index) rounds_.emplace_back().index = index;
+  barrier_.emplace(static_cast<std::ptrdiff_t>(plan_.workers()));
+}
+
+void Batch::work(std::size_t worker) {
+  Seat& seat = seats_[worker];
+  if (!plan_.cpus.empty()) {
+    const unsigned cpu = plan_.cpus[worker % plan_.cpus.size()];
+    if (std::exchange(seat.cpu, cpu) != cpu) engine::pin_this_thread(cpu);
+  }
+  seat.recorder.begin_batch(plan_.rounds);
+  seat.recorder.pacer.begin_batch(plan_.style, engine::Random(~plan_.seed, worker));
+  const auto wait_for_all = [&] {
+    seat.recorder.rest();
+    barrier_->arrive_and_wait();
+  };
+
+  for (std::size_t index = worker; index < plan_.rounds; index += plan_.workers()) build(seat, rounds_[index]);
+  wait_for_all();
+  for (std::size_t index = worker / plan_.shape.threads; index < plan_.rounds; index += plan_.teams) {
+    perform(seat, rounds_[index], worker % plan_.shape.threads);
+  }
+  wait_for_all();
+  for (std::size_t index = worker; index < plan_.rounds; index += plan_.workers()) conclude(seat, rounds_[index]);
+  seat.recorder.end_batch();
+}
+
+void Batch::build(Seat& seat, Round& round) {
+  round.reset();
+  seat.recorder.enter(Recorder::Activity::checking, round, round.log_before(), 0);
+  if (plan_.program) {
+    round.program = *plan_.program;
+  } else {
+    engine::Random random(plan_.seed, round.index);
+    contract_.generate(round.program, plan_.shape, random);
+  }
+  if (round.program.threads.size() > plan_.shape.threads) {
+    throw engine::Unsupported("its programs need " + std::to_string(round.program.threads.size()) + " threads");
+  }
+  seat.recorder.enter(Recorder::Activity::constructing, round, round.log_before(), 0);
+  round.subject = factory_.make(round.program, Recorder::host());
+  seat.recorder.enter(Recorder::Activity::calling, round, round.log_before(), 0);
+  make_calls(*round.subject, round.program.before, 0);
+}
+
+void Batch::perform(Seat& seat, Round& round, std::size_t thread) {
+  if (thread >= round.program.threads.size()) return;
+  seat.recorder.enter(Recorder::Activity::calling, round, round.log_of(thread), thread, true);
+  seat.recorder.pacer.meet(round);
+  make_calls(*round.subject, round.program.threads[thread], thread);
+  round.finished.fetch_add(1, std::memory_order_relaxed);
+}
+
+void Batch::conclude(Seat& seat, Round& round) {
+  seat.recorder.enter(Recorder::Activity::calling, round, round.log_after(), 0);
+  make_calls(*round.subject, round.program.after, 0);
+  seat.recorder.enter(Recorder::Activity::destroying, round, round.log_after(), 0);
+  round.subject.reset();
+
+  seat.recorder.enter(Recorder::Activity::checking, round, round.log_after(), 0);
+  round.gather(seat.history);
+  round.operations = seat.history.events.size();
+  if (std::ranges::none_of(round.logs, &Log::overflowed)) round.verdict = seat.checker.check(seat.history);
+}
+
+}  // namespace stressprim::check

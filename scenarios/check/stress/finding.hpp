@@ -1,0 +1,30 @@
+// What went wrong in a batch, in words and as a history.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <stressprim/scenarios/check/stress/batch.hpp>
+#include <stressprim/scenarios/check/stress/crash.hpp>
+#include <stressprim/scenarios/check/stress/watchdog.hpp>
+
+namespace stressprim::check {
+
+struct Finding {
+  std::string kind;
+  std::string message;
+  Program program;
+  History history;
+  std::optional<std::size_t> impossible;  // an event of `history`
+  int signal = 0;
+  bool workers_stuck = false;  // the process must leave through _exit
+};
+
+// The failure with the shortest history in a batch that has finished.
+std::optional<Finding> find_failure(const Batch& batch, Checker& checker, const Contract& contract, bool count_leaks);
+
+Finding describe_hang(const Batch& batch, const Contract& contract, const Stall& stall);
+Finding describe_crash(const Contract& contract, const Crash& crash);
+
+}  // namespace stressprim::check

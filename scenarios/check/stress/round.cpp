@@ -1,0 +1,34 @@
+#include <stressprim/scenarios/check/stress/round.hpp>
+
+namespace stressprim::check {
+
+void Round::reset() {
+  for (Log& log : logs) {
+    log.events.clear();
+    log.complaint.reset();
+    log.overlapped = log.overflowed = false;
+  }
+  clock.store(0, std::memory_order_relaxed);
+  arrived.store(0, std::memory_order_relaxed);
+  finished.store(0, std::memory_order_relaxed);
+  verdict = Verdict::inconclusive;
+}
+
+void Round::gather(History& history) const {
+  history.config = program.config;
+  history.events.clear();
+  for (const Log& log : logs) {
+    for (const Event& event : log.events) {
+      if (event.result.status != skipped) history.events.push_back(event);
+    }
+  }
+}
+
+const Complaint* Round::complaint() const {
+  for (const Log& log : logs) {
+    if (log.complaint) return &*log.complaint;
+  }
+  return nullptr;
+}
+
+}  // namespace stressprim::check
