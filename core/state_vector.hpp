@@ -65,9 +65,9 @@ class StateVector {
   // The same, to keep: it holds back no other value, and may outlive the vector. Takes a short lock.
   [[nodiscard]] std::shared_ptr<T> share(std::size_t id) {
     const Pin pin(*this);
-    Slot* slot = table_.find_slot(id);
-    Box* box = slot != nullptr ? slot->find() : nullptr;
-    return box != nullptr ? owners_.share(*slot, box, table_.keep_alive()) : nullptr;
+    const Slot slot = table_.find_slot(id);
+    Box* box = slot ? slot.find() : nullptr;
+    return box != nullptr ? owners_.share(slot, box, table_.keep_alive()) : nullptr;
   }
 
   // Allocates the slots of all ids below `count`. More than `max_size` is `invalid_argument`.
@@ -79,7 +79,7 @@ class StateVector {
 
  private:
   struct Erased : detail::Retired {
-    Slot* slot = nullptr;
+    Slot slot;
     Box* box = nullptr;
   };
 
@@ -114,7 +114,7 @@ class StateVector {
   template <class Create>
   [[gnu::noinline]] Expected<T*> find_or_create(std::size_t id, Create& create) {
     if (id >= max_size) return too_large(id);
-    Slot& slot = table_.find_or_add_slot(id);
+    const Slot slot = table_.prepare_slot(id);
     while (true) {
       if (Box* box = slot.find()) return &box->value;
       detail::SlotClaim claim = slot.claim(waiting_room_);
@@ -124,11 +124,11 @@ class StateVector {
   }
 
   Expected<void> erase(std::size_t id) {
-    Slot* slot = table_.find_slot(id);
-    if (slot == nullptr || slot->find() == nullptr) return absent();
+    const Slot slot = table_.find_slot(id);
+    if (!slot || slot.find() == nullptr) return absent();
     auto erased = std::make_unique<Erased>();
     erased->slot = slot;
-    erased->box = table_.unlink(id, *slot);
+    erased->box = table_.unlink(id, slot);
     if (erased->box == nullptr) return absent();
     // No batching: a caller may be erasing to make room for the next creation.
     detail::RetiredList retired;
@@ -138,7 +138,7 @@ class StateVector {
   }
 
   template <class Create>
-  Expected<T*> run_creator(std::size_t id, Slot& slot, detail::SlotClaim& claim, Create& create) {
+  Expected<T*> run_creator(std::size_t id, Slot slot, detail::SlotClaim& claim, Create& create) {
     Box* box = nullptr;
     if constexpr (std::is_same_v<std::invoke_result_t<Create&>, Expected<T>>) {
       Expected<T> made = create();
@@ -154,7 +154,7 @@ class StateVector {
   auto disposer() noexcept {
     return [this](detail::Retired* retired) {
       const std::unique_ptr<Erased> erased(static_cast<Erased*>(retired));
-      owners_.release(*erased->slot, erased->box);
+      owners_.release(erased->slot, erased->box);
     };
   }
 
@@ -163,10 +163,11 @@ class StateVector {
     bool destroyed_any = reclaimer_.backlog() != 0;
     detail::RetiredList none;
     reclaimer_.drain(none, disposer());
-    table_.for_each_id([&](std::size_t id, Slot& slot) {
-      if (slot.find() == nullptr) return;
-      owners_.release(slot, table_.unlink(id, slot));
-      destroyed_any = true;
+    table_.for_each_id([&](std::size_t id, Slot slot) {
+      if (Box* box = table_.unlink_alone(id, slot)) {
+        owners_.release(slot, box);
+        destroyed_any = true;
+      }
     });
     return destroyed_any;
   }

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <stressprim/core/detail/platform.hpp>
+
 namespace stressprim::detail {
 
 // `view` and `set` may be called at any time. Callers of the rest share a lock.
@@ -22,6 +24,12 @@ class PointerArray {
     [[gnu::always_inline]] T* find(std::size_t index) const noexcept {
       // Acquire: pairs with the release in `set`.
       return __builtin_expect(index < size_, true) ? entries_[index].load(std::memory_order_acquire) : nullptr;
+    }
+
+    // For a caller that sets entries in rising order.
+    void prefetch_after(std::size_t index) const noexcept {
+      constexpr std::size_t distance = 32;
+      if (index + distance < size_) prefetch_for_write(entries_ + index + distance);
     }
 
    private:

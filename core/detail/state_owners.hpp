@@ -15,7 +15,7 @@ template <class T>
 class StateOwners {
  public:
   // The caller has a guard on the value. `slot_memory` keeps the slot, in which the value may lie.
-  std::shared_ptr<T> share(StateSlot<T>& slot, StateBox<T>* box, std::shared_ptr<const void> slot_memory) {
+  std::shared_ptr<T> share(StateSlot<T> slot, StateBox<T>* box, std::shared_ptr<const void> slot_memory) {
     const std::lock_guard lock(mutex_);
     auto found = owners_.find(box);
     if (found == owners_.end()) {
@@ -27,21 +27,21 @@ class StateOwners {
   }
 
   // For a value that no guard can reach: destroys it, or leaves that to the last of those who keep it.
-  void release(StateSlot<T>& slot, StateBox<T>* box) noexcept {
+  void release(StateSlot<T> slot, StateBox<T>* box) noexcept {
     // The end of the guard that `share` ran under orders its store before this load.
     if (!ever_shared_.load(std::memory_order_relaxed) || take_owner(box) == nullptr) slot.destroy(box);
   }
 
  private:
   struct Owner {
-    Owner(StateSlot<T>& home, std::shared_ptr<const void> memory) : slot(home), slot_memory(std::move(memory)) {}
+    Owner(StateSlot<T> home, std::shared_ptr<const void> memory) : slot(home), slot_memory(std::move(memory)) {}
     Owner(const Owner&) = delete;
     Owner& operator=(const Owner&) = delete;
     ~Owner() {
       if (box != nullptr) slot.destroy(box);
     }
 
-    StateSlot<T>& slot;
+    StateSlot<T> slot;
     std::shared_ptr<const void> slot_memory;
     StateBox<T>* box = nullptr;
   };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -10,8 +11,8 @@
 #include <mutex>
 #include <new>
 #include <thread>
-#include <type_traits>
 
+#include <stressprim/core/detail/platform.hpp>
 #include <stressprim/core/detail/spin.hpp>
 
 namespace stressprim::detail {
@@ -118,60 +119,81 @@ class alignas(slot_word::alignment) SlotClaim {
   bool held_ = false;
 };
 
+// Refers to a slot, whose two parts lie in a `StatePage`.
 template <class T>
 class StateSlot {
  public:
   using Box = StateBox<T>;
 
-  SlotClaim claim(WaitingRoom& room) noexcept { return {word_, room}; }
+  // Beyond this size, room in every slot would waste too much on ids that are never used.
+  static constexpr bool has_room = sizeof(Box) <= 128;
+
+  StateSlot() = default;  // no slot
+  StateSlot(std::atomic<std::uintptr_t>& word, void* room) noexcept : word_(&word), room_(room) {}
+
+  explicit operator bool() const noexcept { return word_ != nullptr; }
+
+  SlotClaim claim(WaitingRoom& waiting_room) const noexcept { return {*word_, waiting_room}; }
 
   // Acquire: pairs with the stores in `SlotClaim::publish` and `unlink`.
   Box* find(std::memory_order order = std::memory_order_acquire) const noexcept {
-    const std::uintptr_t word = word_.load(order);
+    const std::uintptr_t word = word_->load(order);
     return (word & slot_word::ready) != 0 ? slot_word::address<Box>(word) : nullptr;
   }
 
   // Builds what `make()` returns, in place, under a claim that has been taken. If that throws, nothing is left.
   template <class Make>
-  Box* build(const SlotClaim& claim, Make&& make) {
+  Box* build(const SlotClaim& claim, Make&& make) const {
     if constexpr (has_room) {
-      if (claim.slot_is_unused()) return ::new (static_cast<void*>(&room_)) Box{make()};
+      if (claim.slot_is_unused()) return ::new (room_) Box{make()};
     }
     return new Box{make()};
   }
 
   // Takes the value out, if there is one, after calling `unsettle()`. One thread at a time.
-  Box* unlink(auto&& unsettle) noexcept {
+  Box* unlink(auto&& unsettle) const noexcept {
     Box* box = find();
     if (box == nullptr) return nullptr;
     // Acquire: pairs with the release in `SlotClaim::publish`, which is a few instructions away.
-    while ((word_.load(std::memory_order_acquire) & slot_word::settling) != 0) std::this_thread::yield();
+    while ((word_->load(std::memory_order_acquire) & slot_word::settling) != 0) std::this_thread::yield();
     unsettle();
     // Release: pairs with the acquires in `find` and `SlotClaim::try_take`, whose callers must see what `unsettle` did.
-    word_.store(slot_word::vacated, std::memory_order_release);
+    word_->store(slot_word::vacated, std::memory_order_release);
     return box;
   }
 
   // For a value that came from this slot.
-  void destroy(Box* box) noexcept {
+  void destroy(Box* box) const noexcept {
     if constexpr (has_room) {
-      if (static_cast<void*>(box) == &room_) return std::destroy_at(box);
+      if (box == room_) return std::destroy_at(box);
     }
     delete box;
   }
 
  private:
-  // Beyond this, room in every slot would waste too much on ids that are never used.
-  static constexpr std::size_t largest_in_place = 128;
-  static constexpr bool has_room = sizeof(Box) <= largest_in_place;
+  std::atomic<std::uintptr_t>* word_ = nullptr;
+  void* room_ = nullptr;
+};
 
-  struct alignas(Box) Room {
-    std::byte bytes[sizeof(Box)];
-  };
-  struct NoRoom {};
+// The words are apart from the rooms, so that a new page costs few writes and values lie close together.
+template <class T>
+class StatePage {
+ public:
+  static constexpr std::size_t size = checking_build ? 2 : 128;
 
-  std::atomic<std::uintptr_t> word_{slot_word::unused};
-  [[no_unique_address]] std::conditional_t<has_room, Room, NoRoom> room_;
+  StateSlot<T> slot(std::size_t index) noexcept { return {words_[index], rooms_.data() + index * room_bytes}; }
+
+  // Ids mostly rise, and the atomic operations of a creation wait for its stores.
+  void prefetch_rooms_after(std::size_t index) const noexcept {
+    constexpr std::size_t distance = 8;
+    if (index + distance < size) prefetch_for_write(rooms_.data() + (index + distance) * room_bytes);
+  }
+
+ private:
+  static constexpr std::size_t room_bytes = StateSlot<T>::has_room ? sizeof(StateBox<T>) : 0;
+
+  std::array<std::atomic<std::uintptr_t>, size> words_{};
+  alignas(StateBox<T>) std::array<std::byte, size * room_bytes> rooms_;
 };
 
 }  // namespace stressprim::detail

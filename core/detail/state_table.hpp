@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <memory>
@@ -17,7 +16,7 @@
 
 namespace stressprim::detail {
 
-// Any thread may call anything but `for_each_id`. If an allocation fails, no slot has changed.
+// Unless a method says otherwise, any thread may call it at any time. If an allocation fails, no slot has changed.
 template <class T>
 class StateTable {
  public:
@@ -27,21 +26,24 @@ class StateTable {
 
   Index index() const noexcept { return index_.view(); }
 
-  // Null if the slot's page is not there.
-  Slot* find_slot(std::size_t id) const noexcept {
-    Page* page = directory_.view().find(id / page_slots);
-    return page != nullptr ? &(*page)[id % page_slots] : nullptr;
+  // No slot if its page is not there.
+  Slot find_slot(std::size_t id) const noexcept {
+    Page* page = directory_.view().find(id / Page::size);
+    return page != nullptr ? page->slot(id % Page::size) : Slot();
   }
 
-  Slot& find_or_add_slot(std::size_t id) {
-    Slot* slot = find_slot(id);
-    return slot != nullptr ? *slot : add_page(id / page_slots)[id % page_slots];
+  // For a caller that is about to create.
+  Slot prepare_slot(std::size_t id) {
+    Page& page = find_or_add_page(id / Page::size);
+    page.prefetch_rooms_after(id % Page::size);
+    index_.view().prefetch_after(id);
+    return page.slot(id % Page::size);
   }
 
   // The value at `id`, or null, whatever the index says.
   [[gnu::noinline]] Box* find(std::size_t id) const noexcept {
-    const Slot* slot = find_slot(id);
-    return slot != nullptr ? slot->find() : nullptr;
+    const Slot slot = find_slot(id);
+    return slot ? slot.find() : nullptr;
   }
 
   // Ends `claim`, which is on the slot of `id`.
@@ -50,13 +52,18 @@ class StateTable {
   }
 
   // Takes the value out of `slot`, if there is one, without destroying it.
-  Box* unlink(std::size_t id, Slot& slot) noexcept {
+  Box* unlink(std::size_t id, Slot slot) noexcept {
     const auto lock = lock_spinning(mutex_);
+    return unlink_alone(id, slot);
+  }
+
+  // The same for a thread that has the table to itself.
+  Box* unlink_alone(std::size_t id, Slot slot) noexcept {
     return slot.unlink([&] { index_.clear(id); });
   }
 
   void reserve(std::size_t count) {
-    for (std::size_t id = 0; id < count; id += page_slots) find_or_add_slot(id);
+    for (std::size_t id = 0; id < count; id += Page::size) find_or_add_page(id / Page::size);
   }
 
   // Calls `visit(id, slot)`, which may add pages, for every slot. No other thread may be adding any.
@@ -64,7 +71,7 @@ class StateTable {
   void for_each_id(Visit&& visit) {
     for (std::size_t number = 0; number < directory_.size(); ++number) {
       Page* page = directory_.view().find(number);
-      for (std::size_t i = 0; page != nullptr && i < page_slots; ++i) visit(number * page_slots + i, (*page)[i]);
+      for (std::size_t i = 0; page != nullptr && i < Page::size; ++i) visit(number * Page::size + i, page->slot(i));
     }
   }
 
@@ -72,12 +79,16 @@ class StateTable {
   std::shared_ptr<const void> keep_alive() const noexcept { return pages_; }
 
  private:
-  static constexpr std::size_t page_slots = checking_build ? 2 : 128;
   // The index has about this many entries for each slot at most, so that one stray id cannot make it huge.
   static constexpr std::size_t sparsest_index = checking_build ? 2 : 32;
 
-  using Page = std::array<Slot, page_slots>;
+  using Page = StatePage<T>;
   using Pages = std::vector<std::unique_ptr<Page>>;
+
+  Page& find_or_add_page(std::size_t number) {
+    Page* page = directory_.view().find(number);
+    return page != nullptr ? *page : add_page(number);
+  }
 
   [[gnu::noinline]] Page& add_page(std::size_t number) {
     auto page = std::make_unique_for_overwrite<Page>();
@@ -85,7 +96,7 @@ class StateTable {
     if (Page* rival = directory_.view().find(number)) return *rival;
     if (number >= directory_.size()) directory_.grow(std::bit_ceil(number + 1));
     const std::size_t indexed_pages = std::min(directory_.size(), std::bit_ceil(pages_->size() + 1) * sparsest_index);
-    if (indexed_pages * page_slots > index_.size()) grow_index(indexed_pages * page_slots);
+    if (indexed_pages * Page::size > index_.size()) grow_index(indexed_pages * Page::size);
     Page& added = *pages_->emplace_back(std::move(page));
     directory_.set(number, &added);
     return added;
@@ -96,7 +107,7 @@ class StateTable {
     // Adds what the old generation was too small for, or got too late. A creator whose value this misses sees the new
     // generation, since both sides' stores and loads are sequentially consistent.
     const Index copied = index_.view();
-    for_each_id([&](std::size_t id, const Slot& slot) {
+    for_each_id([&](std::size_t id, Slot slot) {
       if (copied.find(id) != nullptr) return;
       if (Box* box = slot.find(std::memory_order_seq_cst)) index_.set(id, box);
     });
