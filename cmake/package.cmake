@@ -6,7 +6,12 @@ install(TARGETS stressprim_core EXPORT stressprim FILE_SET HEADERS)
 if(STRESSPRIM_HARNESS)
   install(TARGETS stressprim_plugin EXPORT stressprim FILE_SET HEADERS)
   install(TARGETS stressprim EXPORT stressprim RUNTIME DESTINATION bin)
-  install(FILES cmake/stressprim_plugin.cmake cmake/stressprim_twin.cmake DESTINATION "${package_dir}")
+  install(FILES cmake/stressprim_plugin.cmake cmake/stressprim_test.cmake cmake/stressprim_twin.cmake
+          DESTINATION "${package_dir}")
+  install(PROGRAMS scripts/plot.py DESTINATION bin RENAME stressprim-plot)
+  install(DIRECTORY scripts/stressprim_plot DESTINATION share/stressprim FILES_MATCHING PATTERN *.py)
+  install(FILES results/report.schema.json DESTINATION share/stressprim)
+  install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME stressprim)
 endif()
 install(EXPORT stressprim NAMESPACE stressprim:: FILE stressprim-targets.cmake DESTINATION "${package_dir}")
 
@@ -15,3 +20,12 @@ install(FILES cmake/stressprim-config.cmake "${PROJECT_BINARY_DIR}/stressprim-co
         DESTINATION "${package_dir}")
 install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+# `cpack` in the build folder makes a Debian package, which depends on the libraries of the peers that were built.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The stressprim maintainers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libexpected-dev, nlohmann-json3-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-matplotlib, cmake, g++")
+include(CPack)

@@ -1,0 +1,1 @@
+"""Plots of stressprim reports. Only the report JSON is read."""

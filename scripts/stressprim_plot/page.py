@@ -1,0 +1,81 @@
+"""One self-contained HTML page: no script, and nothing to fetch."""
+
+import base64
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from . import units
+from .report import Case, Estimate, Report
+
+STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; color: #1a1a1a;
+       background: #fff; }
+.table { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { text-align: left; vertical-align: top; padding: .2rem 1rem .2rem 0; border-bottom: 1px solid #ddd; }
+td, li { overflow-wrap: break-word; }
+tr.bad { color: #a33c00; font-weight: 600; }
+img { max-width: 100%; margin: .5rem 0; }
+"""
+
+
+def table(heading: Sequence[str], rows: Sequence[Sequence[str]], bad: Sequence[bool] = ()) -> str:
+    """Columns that are empty throughout are left out."""
+    shown = [column for column in range(len(heading)) if any(row[column] for row in rows)]
+    lines = ["<tr>" + "".join(f"<th>{escape(heading[column])}</th>" for column in shown) + "</tr>"]
+    for place, row in enumerate(rows):
+        opening = '<tr class="bad">' if bad and bad[place] else "<tr>"
+        lines.append(opening + "".join(f"<td>{escape(row[column])}</td>" for column in shown) + "</tr>")
+    return '<div class="table"><table>' + "\n".join(lines) + "</table></div>"
+
+
+def is_bad(case: Case) -> bool:
+    return case.status in ("failed", "error") or case.verdict in ("regressed", "missing")
+
+
+def speed_cell(speed: Estimate) -> str:
+    if speed.low is None or speed.high is None:
+        return f"{units.count(speed.value)}/s"
+    return f"{units.count(speed.value)}/s ({units.count(speed.low)} to {units.count(speed.high)})"
+
+
+def case_row(case: Case) -> list[str]:
+    tails = [f"{kind} {units.time(it.percentiles['p99'])}"
+             for kind, it in case.latency.items() if "p99" in it.percentiles]
+    return [case.id, case.status, case.verdict, f"{case.time_change.value:+.1%}" if case.time_change else "",
+            speed_cell(case.throughput) if case.throughput else "", f"{case.ratio.value:.3g}×" if case.ratio else "",
+            ", ".join(tails), case.problem]
+
+
+def summary(report: Report) -> str:
+    counts = Counter(case.verdict or case.status for case in report.cases)
+    tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items()) or "no cases"
+    cases = sorted(report.cases, key=lambda case: not is_bad(case))
+    heading = ["case", "status", "verdict", "time", "throughput (95%)", "vs reference", "p99", "cause"]
+    return (f"<h2>{escape(report.name)}</h2><p>{escape(report.command)}: {escape(tally)}."
+            + ("" if report.complete else " <strong>This report is incomplete.</strong>") + "</p>"
+            + table(heading, [case_row(case) for case in cases], [is_bad(case) for case in cases]))
+
+
+def warnings(report: Report) -> str:
+    found = report.warnings + [f"{case.id}: {warning}" for case in report.cases for warning in case.warnings]
+    return "<h3>Warnings</h3><ul>" + "".join(f"<li>{escape(it)}</li>" for it in found) + "</ul>" if found else ""
+
+
+def machine(report: Report) -> str:
+    keys = dict.fromkeys(key for context in report.contexts.values() for key in context)
+    rows = [[key.replace("_", " "), *(context.get(key, "") for context in report.contexts.values())] for key in keys]
+    return "<h3>Machine and build</h3>" + table(["", *report.contexts], rows)
+
+
+def render_page(reports: Sequence[Report], pictures: Iterable[tuple[str, bytes]]) -> str:
+    """`pictures` are titles with SVG files."""
+    images = (f'<img alt="{escape(title)}" src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">'
+              for title, svg in pictures)
+    return "\n".join([
+        '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>stressprim: {escape(reports[-1].name)}</title><style>{STYLE}</style></head><body><h1>stressprim</h1>",
+        *(summary(report) + warnings(report) + machine(report) for report in reports),
+        "<h2>Plots</h2>", *images, "</body></html>\n"])
