@@ -82,10 +82,10 @@ class LazyConfig {
   template <class Visit>
   [[nodiscard, gnu::always_inline]] detail::ConfigResult<Visit, std::string_view> read_text(Visit&& visit) const {
     {
-      const detail::ReadGuard guard = cell_.guard();
+      detail::ReadGuard guard = cell_.guard();
       const detail::ConfigVersion* version = cell_.current(guard);
       if (const std::string* text = version != nullptr ? version->cached_text() : nullptr) [[likely]] {
-        return detail::call_on_config(visit, std::string_view(*text));
+        return detail::call_on_config(visit, std::string_view(*text), std::move(guard));
       }
     }
     Expected<detail::PinnedText> pinned = detail::pin_text(cell_);
@@ -97,10 +97,10 @@ class LazyConfig {
   template <class T, class Visit>
   [[nodiscard, gnu::always_inline]] detail::ConfigResult<Visit, const T&> read(Visit&& visit) const {
     {
-      const detail::ReadGuard guard = cell_.guard();
+      detail::ReadGuard guard = cell_.guard();
       const detail::ConfigVersion* version = cell_.current(guard);
       if (const T* value = version != nullptr ? version->value_as<T>() : nullptr) [[likely]] {
-        return detail::call_on_config(visit, *value);
+        return detail::call_on_config(visit, *value, std::move(guard));
       }
     }
     Expected<detail::ConfigRef> pinned = detail::pin_value<T>(cell_);

@@ -27,13 +27,18 @@ struct AsExpected<Expected<R>> {
 template <class Function, class Argument>
 using ConfigResult = typename AsExpected<std::remove_cvref_t<std::invoke_result_t<Function&, Argument>>>::type;
 
+// The guard ends before the result is wrapped: the compiler then sees that it is no error, and need not build it.
 template <class Function, class Argument>
-[[gnu::always_inline]] inline ConfigResult<Function, Argument> call_on_config(Function& function, Argument&& argument) {
+[[gnu::always_inline]] inline ConfigResult<Function, Argument> call_on_config(Function& function, Argument&& argument,
+                                                                              ReadGuard guard = {}) {
   if constexpr (std::is_void_v<std::invoke_result_t<Function&, Argument>>) {
     std::invoke(function, std::forward<Argument>(argument));
+    guard.reset();
     return {};
   } else {
-    return std::invoke(function, std::forward<Argument>(argument));
+    auto result = std::invoke(function, std::forward<Argument>(argument));
+    guard.reset();
+    return result;
   }
 }
 

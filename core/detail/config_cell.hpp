@@ -10,9 +10,46 @@
 #include <utility>
 
 #include <stressprim/core/detail/config_version.hpp>
+#include <stressprim/core/detail/platform.hpp>
 #include <stressprim/core/detail/reclamation.hpp>
 
 namespace stressprim::detail {
+
+// A version may be in several cells, so it is a cell's reference to it that is retired.
+struct ConfigTicket : Retired {
+  ConfigRef version;
+};
+
+// Owns tickets that no reader can reach any more.
+class TicketStack {
+ public:
+  TicketStack() = default;
+  TicketStack(const TicketStack&) = delete;
+  TicketStack& operator=(const TicketStack&) = delete;
+  ~TicketStack() { clear(); }
+
+  static void dispose(Retired* ticket) noexcept { delete static_cast<ConfigTicket*>(ticket); }
+
+  std::size_t size() const noexcept { return size_; }
+
+  void push(Retired* ticket) noexcept {
+    ticket->next_retired = std::exchange(top_, ticket);
+    ++size_;
+  }
+
+  Retired* pop() noexcept {
+    --size_;
+    return std::exchange(top_, top_->next_retired);
+  }
+
+  void clear() noexcept {
+    while (size_ > 0) dispose(pop());
+  }
+
+ private:
+  Retired* top_ = nullptr;
+  std::size_t size_ = 0;
+};
 
 class ConfigCell {
  public:
@@ -26,8 +63,9 @@ class ConfigCell {
     // A value's destructor may put something new here.
     do {
       ConfigRef(current_.exchange(nullptr, std::memory_order_relaxed)).reset();
-      reclaimer_.drain(retired_, &dispose);
-    } while (address() != nullptr);
+      unreachable_.clear();
+      reclaimer_.drain(retired_, &TicketStack::dispose);
+    } while (address() != nullptr || unreachable_.size() > 0);
   }
 
   [[nodiscard, gnu::always_inline]] ReadGuard guard() const { return reclaimer_.guard(); }
@@ -68,23 +106,22 @@ class ConfigCell {
   }
 
  private:
-  // A version may be in several cells, so it is the cell's reference to it that is retired.
-  struct Ticket : Retired {
-    ConfigRef version;
-  };
-
   // Each batch costs a process-wide barrier. Batches start small and double, so that a config that seldom changes
   // keeps few old versions and one that often does pays for few barriers.
   static constexpr std::size_t first_batch = 4;
-  static constexpr std::size_t largest_batch = 64;
+  static constexpr std::size_t largest_batch = 32;
+  // About the time of one change. Going to sleep and being woken takes several times that.
+  static constexpr int spins_before_sleep = checking_build ? 1 : 200;
 
-  static void dispose(Retired* ticket) noexcept { delete static_cast<Ticket*>(ticket); }
+  bool has_writer() const noexcept { return writing_thread_.load(std::memory_order_relaxed) != std::thread::id(); }
 
   mutable std::atomic<const ConfigVersion*> current_;  // owns a reference
   Reclaimer reclaimer_;
   std::mutex writer_mutex_;
   std::atomic<std::thread::id> writing_thread_{};
   RetiredList retired_;
+  // Each change destroys one of these, so that none has to pay for a whole batch.
+  TicketStack unreachable_;
   std::size_t batch_size_ = first_batch;
 };
 
@@ -98,11 +135,12 @@ class ConfigCell::Writer {
 
   ~Writer() {
     unlock();
-    cell_.reclaimer_.reclaim(std::move(batch_), &dispose);
+    if (!batch_.empty()) reclaim_batch();
   }
 
   void lock() {
     if (cell_.is_caller_writing()) return;
+    for (int spin = 0; spin < spins_before_sleep && cell_.has_writer(); ++spin) cpu_relax();
     lock_ = std::unique_lock(cell_.writer_mutex_);
     cell_.writing_thread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   }
@@ -135,8 +173,17 @@ class ConfigCell::Writer {
     if (old == nullptr) return;
     ticket_->version.reset(old);
     cell_.retired_.push(ticket_.release());
+    if (cell_.unreachable_.size() > 0) doomed_.push(cell_.unreachable_.pop());
     batch_ = cell_.retired_.take_batch(cell_.batch_size_);
     if (!batch_.empty()) cell_.batch_size_ = std::min(2 * cell_.batch_size_, largest_batch);
+  }
+
+  void reclaim_batch() noexcept {
+    cell_.reclaimer_.reclaim(std::move(batch_), [this](Retired* ticket) { doomed_.push(ticket); });
+    if (doomed_.size() <= 1) return;
+    lock();
+    while (doomed_.size() > 1 && cell_.unreachable_.size() < largest_batch) cell_.unreachable_.push(doomed_.pop());
+    unlock();
   }
 
   void unlock() noexcept {
@@ -146,9 +193,10 @@ class ConfigCell::Writer {
   }
 
   ConfigCell& cell_;
-  std::unique_ptr<Ticket> ticket_ = std::make_unique<Ticket>();
+  std::unique_ptr<ConfigTicket> ticket_ = std::make_unique<ConfigTicket>();
   std::unique_lock<std::mutex> lock_;
   RetiredList batch_;
+  TicketStack doomed_;  // destroyed with this writer, after the lock is released
 };
 
 }  // namespace stressprim::detail

@@ -13,8 +13,5 @@ if(STRESSPRIM_PEERS)
     target_compile_definitions(PkgConfig::URCU INTERFACE _LGPL_SOURCE)
     stressprim_add_module(lazy_config_urcu peers/urcu.cpp PEER)
     target_link_libraries(lazy_config_urcu PRIVATE PkgConfig::URCU nlohmann_json::nlohmann_json)
-    # As in a program that links it directly, the reader's state is then reached without a call.
-    target_compile_options(lazy_config_urcu PRIVATE -ftls-model=initial-exec
-                                                    $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
   endif()
 endif()

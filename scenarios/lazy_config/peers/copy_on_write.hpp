@@ -33,7 +33,7 @@ class CopyOnWrite {
   CopyOnWrite(std::in_place_t /*tag*/, T value) : cell_(Snapshot{{}, std::make_shared<BoxOf<T>>(std::move(value))}) {}
 
   [[gnu::always_inline]] void read_text(auto visit) {
-    const auto attempt = [&](const Snapshot& now) {
+    const auto attempt = [&](const Snapshot& now) __attribute__((always_inline)) {
       if (now.lacks_text()) [[unlikely]]
         return false;
       visit(std::string_view(now.text));
@@ -45,7 +45,7 @@ class CopyOnWrite {
   template <class T>
   [[gnu::always_inline]] bool read(auto visit) {
     bool right_type = true;
-    const auto attempt = [&](const Snapshot& now) {
+    const auto attempt = [&](const Snapshot& now) __attribute__((always_inline)) {
       if (now.lacks_value()) [[unlikely]]
         return false;
       if (!now.value) {

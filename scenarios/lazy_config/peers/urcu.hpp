@@ -6,6 +6,19 @@
 #include <utility>
 #include <vector>
 
+#include <urcu/tls-compat.h>
+
+struct urcu_reader;
+
+// A program that links liburcu reaches the reader's state in one instruction. A loaded module would call
+// __tls_get_addr four times a read, since that state is too strictly aligned for the static TLS of a late library.
+// So that the peer is not measured with that handicap, its inlined code goes through a pointer that does fit there.
+namespace stressprim::lazy_config {
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local ::urcu_reader* registered_reader = nullptr;
+}
+#undef URCU_TLS
+#define URCU_TLS(name) (*stressprim::lazy_config::registered_reader)
+
 #include <urcu/urcu-memb.h>
 
 #include <stressprim/scenarios/lazy_config/peers/copy_on_write.hpp>
@@ -40,14 +53,16 @@ class UrcuCell {
   static constexpr std::size_t batch = 64;
 
   struct Registration {
-    Registration() { urcu_memb_register_thread(); }
+    Registration() {
+      urcu_memb_register_thread();
+      registered_reader = &urcu_memb_reader;
+    }
     ~Registration() { urcu_memb_unregister_thread(); }
   };
 
   struct ReadSection {
-    // The flag lies beside the counter that locking writes, so testing it costs next to nothing.
     [[gnu::always_inline]] ReadSection() {
-      if (!URCU_TLS(urcu_memb_reader).registered) [[unlikely]]
+      if (registered_reader == nullptr) [[unlikely]]
         register_thread();
       urcu_memb_read_lock();
     }
