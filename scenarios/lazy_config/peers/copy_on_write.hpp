@@ -57,9 +57,9 @@ class CopyOnWrite {
       }
       return true;
     };
-    while (!cell_.visit(attempt)) {
-      if (!add_value<T>()) return false;
-    }
+    // Parsing fixes the type, so the value that was parsed is the one to visit, even if it is no longer current.
+    if (!cell_.visit(attempt) && !attempt(with_value<T>())) [[unlikely]]
+      return false;
     return right_type;
   }
 
@@ -126,16 +126,15 @@ class CopyOnWrite {
     if (value) cell_.publish({value->print(), value});
   }
 
-  // False if the text does not parse.
+  // Still lacks the value if the text does not parse.
   template <class T>
-  [[gnu::noinline]] bool add_value() {
+  [[gnu::noinline]] Snapshot with_value() {
     const std::lock_guard lock(writer_);
-    std::string text = cell_.visit([](const Snapshot& now) { return now.lacks_value() ? now.text : std::string(); });
-    if (text.empty()) return true;
-    std::shared_ptr<Box> value = parse_box<T>(text);
-    if (!value) return false;
-    cell_.publish({std::move(text), std::move(value)});
-    return true;
+    Snapshot now = snapshot();
+    if (!now.lacks_value()) return now;
+    now.value = parse_box<T>(now.text);
+    if (now.value) cell_.publish(now);
+    return now;
   }
 
   Cell cell_;
