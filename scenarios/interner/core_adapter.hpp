@@ -20,8 +20,9 @@ class CoreAdapter {
     interner_.register_type<T>();
   }
 
+  // Inlined, as a direct call of `Interner::get` is.
   template <class T>
-  const T* get(const typename T::Key& key, auto... initialise) {
+  [[gnu::always_inline]] const T* get(const typename T::Key& key, auto... initialise) {
     return interner_.get<T>(key, initialise...).value_or(nullptr);
   }
 
@@ -36,7 +37,7 @@ class CoreAdapter {
   }
 
   template <class T>
-  const T* singleton() {
+  [[gnu::always_inline]] const T* singleton() {
     return interner_.singleton<T>().value_or(nullptr);
   }
 
