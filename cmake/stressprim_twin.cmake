@@ -21,6 +21,26 @@ function(_stressprim_finish_twin name)
     endif()
   endforeach()
   set_target_properties(${twin} PROPERTIES SUFFIX .explore.so)
-  target_compile_definitions(${twin} PRIVATE STRESSPRIM_EXPLORE)
-  target_compile_options(${twin} PRIVATE -fsanitize=thread -O1 -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+  _stressprim_twin_flags(${CMAKE_CXX_COMPILER_ID} compile_flags link_flags)
+  target_compile_options(${twin} PRIVATE ${compile_flags})
+  target_link_options(${twin} PRIVATE ${link_flags})
+endfunction()
+
+function(_stressprim_twin_flags compiler_id compile_flags link_flags)
+  # The explorer sees a copy only if it stays a call, and tells instrumented code by the flags in its debug information.
+  set(flags -DSTRESSPRIM_EXPLORE -fsanitize=thread -O1 -g1 -grecord-gcc-switches -U_FORTIFY_SOURCE -fno-lto
+            -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp)
+  if(compiler_id STREQUAL GNU)
+    list(APPEND flags -Wno-tsan -fno-gnu-unique)
+  else()
+    list(APPEND flags -gdwarf-aranges)
+  endif()
+  set(${compile_flags} ${flags} PARENT_SCOPE)
+
+  # These are the explorer's only where the twin is the caller: other libraries keep state that outlives a schedule.
+  set(wrapped memcpy memmove memset memcmp bcmp usleep sleep sched_getcpu gettid pthread_self pthread_once
+              pthread_key_create pthread_key_delete pthread_getspecific pthread_setspecific __assert_fail
+              __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort __cxa_atexit __cxa_thread_atexit __cxa_end_catch)
+  list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
+  set(${link_flags} ${wrapped} PARENT_SCOPE)
 endfunction()

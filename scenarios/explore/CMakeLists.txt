@@ -1,0 +1,37 @@
+# The hooks take the place of a sanitizer's runtime, so the two cannot be in one program.
+if(STRESSPRIM_SANITIZE)
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+find_package(absl QUIET)
+
+# Objects rather than an archive: nothing in the program refers to a hook. Always optimised, since every access to
+# memory of the code under test comes through here.
+add_library(stressprim_explore_runtime OBJECT
+  hooks/allocation.cpp hooks/instrumentation.cpp hooks/kernel.cpp hooks/language.cpp hooks/pthread.cpp
+  runtime/atomics.cpp runtime/execution.cpp runtime/fiber_carriers.cpp runtime/heap.cpp runtime/image.cpp
+  runtime/locks.cpp runtime/memory.cpp runtime/memory_model.cpp runtime/runtime.cpp runtime/scheduler.cpp
+  runtime/shadow.cpp runtime/stuck.cpp runtime/thread_carriers.cpp)
+target_link_libraries(stressprim_explore_runtime PUBLIC stressprim_engine ${CMAKE_DL_LIBS})
+# Switching fibers would trip a shadow stack.
+target_compile_options(stressprim_explore_runtime PRIVATE -O2 -U_FORTIFY_SOURCE -fno-semantic-interposition
+                       $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-fcf-protection=none>)
+target_link_options(stressprim_explore_runtime INTERFACE
+                    "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.list")
+# Later releases renamed the members that the hooks replace.
+if(absl_FOUND AND absl_VERSION VERSION_LESS 20250800)
+  target_sources(stressprim_explore_runtime PRIVATE hooks/abseil.cpp)
+  set_source_files_properties(hooks/abseil.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(stressprim_explore_runtime PUBLIC absl::synchronization)
+endif()
+
+# Only for the explorer: a program that links this has its malloc, locks and clocks replaced.
+add_library(stressprim_exploration STATIC
+  debug_info.cpp explorer.cpp narrative.cpp program_trial.cpp search.cpp shrink.cpp twin.cpp witness.cpp)
+target_link_libraries(stressprim_exploration
+  PUBLIC stressprim_explore_runtime $<TARGET_OBJECTS:stressprim_explore_runtime> stressprim_check stressprim_results
+  PRIVATE PkgConfig::libdw fmt::fmt)
+
+add_subdirectory("${PROJECT_SOURCE_DIR}/cli/explorer" explorer)

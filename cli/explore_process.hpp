@@ -1,0 +1,61 @@
+// The explorer, as `explore` and `replay` drive it for one implementation.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include <stressprim/cli/child.hpp>
+#include <stressprim/results/report.hpp>
+#include <stressprim/scenarios/engine/catalog.hpp>
+
+namespace stressprim::cli {
+
+inline constexpr engine::Nanoseconds default_exploration_time = 5'000'000'000;
+
+// Whichever is reached first ends an exploration; with neither, it takes the default time.
+struct Budget {
+  std::optional<engine::Nanoseconds> duration;
+  std::optional<std::uint64_t> schedules;
+};
+
+// Throws BadInput in a build that has a sanitizer, and HarnessError if the installation lacks it.
+std::filesystem::path explorer_program();
+
+// Why the implementation cannot be explored, as far as can be told without trying; empty if it can.
+std::string obstacle_to_exploring(const engine::Catalog& catalog,
+                                  const engine::Registered<engine::Implementation>& implementation);
+
+class Exploration {
+ public:
+  // `subject` names the implementation, and takes the results.
+  Exploration(const engine::Catalog& catalog, results::Case& subject, engine::Nanoseconds timeout);
+
+  // Explores generated programs, or only `program`. A failure is confirmed in a fresh process.
+  void explore(const Budget& budget, const std::optional<std::string>& program = std::nullopt);
+
+  struct Repeat {
+    bool applies;  // every step was as recorded
+    std::optional<results::Failure> failure;
+  };
+  // In a fresh process. Throws Refusal.
+  [[nodiscard]] Repeat replay(const results::Failure& recorded) const;
+
+  // Replaces this process with an explorer that replays the failure, so that a debugger is in the right one.
+  [[noreturn]] void become_replay(const results::Failure& recorded) const;
+
+ private:
+  [[nodiscard]] Json target() const;
+  [[nodiscard]] Json replay_arguments(const results::Failure& recorded) const;
+  [[nodiscard]] results::Case search(const Budget& budget, const std::optional<std::string>& program) const;
+  void confirm();
+  void name_plugins(results::Failure& failure) const;
+
+  results::Case& subject_;
+  const engine::Module& contract_module_;
+  const engine::Module& subject_module_;
+  engine::Nanoseconds timeout_;
+};
+
+}  // namespace stressprim::cli

@@ -1,0 +1,150 @@
+// `stressprim replay`: repeats the failures in a report of `explore`.
+#include <fstream>
+#include <memory>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <stressprim/cli/explore_process.hpp>
+#include <stressprim/cli/explore_text.hpp>
+#include <stressprim/cli/terminal.hpp>
+#include <stressprim/results/report_json.hpp>
+#include <stressprim/scenarios/engine/quantities.hpp>
+#include <stressprim/scenarios/engine/suggest.hpp>
+#include <stressprim/scenarios/explore/runtime/vector_clock.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+// One small program has few schedules.
+constexpr Budget fresh_look{default_exploration_time, 50'000};
+
+struct ReplayOptions : Options {
+  std::string report;
+  std::string only_case;
+};
+
+bool is_replayable(const results::Case& recorded) {
+  return recorded.failure && recorded.failure->replay.contains("program") &&
+         recorded.failure->replay.contains("schedule");
+}
+
+std::vector<results::Case> recorded_failures(const ReplayOptions& options) {
+  std::vector<results::Case> cases = results::load_report(options.report).cases;
+  std::erase_if(cases, [](const results::Case& recorded) { return !is_replayable(recorded); });
+  if (cases.empty()) {
+    throw engine::BadInput(options.report + " has no failure with a schedule; only `stressprim explore` records them");
+  }
+  if (options.only_case.empty()) return cases;
+  std::vector<std::string> ids;
+  for (const results::Case& recorded : cases) {
+    if (recorded.id == options.only_case) return {recorded};
+    ids.push_back(recorded.id);
+  }
+  throw engine::unknown_name("failed case", options.only_case, ids);
+}
+
+std::vector<std::string> recorded_plugins(const std::vector<results::Case>& cases) {
+  std::vector<std::string> plugins;
+  for (const results::Case& recorded : cases) {
+    for (const char* key : {"primitive_plugin", "plugin"}) {
+      const auto plugin = recorded.failure->replay.find(key);
+      if (plugin == recorded.failure->replay.end()) continue;
+      if (std::error_code absent; !std::filesystem::exists(plugin->second, absent)) {
+        throw engine::BadInput(
+            fmt::format("{} needs the plugin {}; say where it is now with --plugin", recorded.id, plugin->second));
+      }
+      plugins.push_back(plugin->second);
+    }
+  }
+  return plugins;
+}
+
+void require_explorable(const engine::Catalog& catalog, const results::Case& recorded) {
+  const auto* implementation = catalog.implementation(recorded.primitive, recorded.implementation);
+  const std::string obstacle = implementation != nullptr ? obstacle_to_exploring(catalog, *implementation)
+                                                         : "no plugin that is loaded has that implementation";
+  if (!obstacle.empty()) throw engine::BadInput(fmt::format("{} cannot be replayed: {}", recorded.id, obstacle));
+}
+
+bool is_under_debugger() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "TracerPid:") {
+  }
+  int tracer = 0;
+  return status >> tracer && tracer != 0;
+}
+
+results::Case without_results(const results::Case& recorded) {
+  return {.id = recorded.id,
+          .primitive = recorded.primitive,
+          .scenario = recorded.scenario,
+          .implementation = recorded.implementation,
+          .kind = recorded.kind,
+          .threads = std::clamp<int>(recorded.threads, 1, explore::max_threads),
+          .seed = recorded.seed};
+}
+
+results::Case replay_case(const engine::Catalog& catalog, const results::Case& recorded, engine::Nanoseconds timeout) {
+  results::Case repeated = without_results(recorded);
+  Exploration exploration(catalog, repeated, timeout);
+  try {
+    Exploration::Repeat repeat = exploration.replay(*recorded.failure);
+    if (repeat.applies && repeat.failure) {
+      fail(repeated, std::move(*repeat.failure));
+      return repeated;
+    }
+    repeated.warnings.push_back(fmt::format("the schedule {}, so its program was explored afresh",
+                                            repeat.applies ? "no longer fails" : "no longer applies to this code"));
+    exploration.explore(fresh_look, recorded.failure->replay.at("program"));
+  } catch (const Refusal& refusal) {
+    if (refusal.cause == Refusal::Cause::bad_input) throw engine::BadInput(recorded.id + ": " + refusal.what());
+    record_refusal(repeated, refusal);
+  }
+  return repeated;
+}
+
+int replay_report(const ReplayOptions& options) {
+  const auto timeout = explained("--timeout", [&] { return engine::parse_duration(options.timeout); });
+  if (std::error_code absent; std::filesystem::equivalent(options.report, options.output, absent)) {
+    throw engine::BadInput(fmt::format("-o {} would replace the report that is replayed", options.output));
+  }
+  const std::vector<results::Case> cases = recorded_failures(options);
+  explorer_program();
+  engine::Catalog catalog;
+  load_catalog(catalog, options.plugins.empty() ? recorded_plugins(cases) : options.plugins, false);
+  for (const results::Case& recorded : cases) require_explorable(catalog, recorded);
+
+  if (is_under_debugger()) {
+    results::Case first = cases.front();
+    fmt::print(stderr, "Replaying {} in this process; it raises SIGTRAP where it fails.\n", printable(first.id));
+    Exploration(catalog, first, timeout).become_replay(*first.failure);
+  }
+  Session session("replay", options, cases.size());
+  return session.conduct([&] {
+    for (const results::Case& recorded : cases)
+      announce_explored(session, options, replay_case(catalog, recorded, timeout));
+    announce_limits(session);
+  });
+}
+
+}  // namespace
+
+Action replay_command(CLI::App& app) {
+  const auto options = std::make_shared<ReplayOptions>();
+  app.add_option("REPORT", options->report, "Of `stressprim explore`")->required()->type_name("");
+  app.add_option("--case", options->only_case, "Replay only this case [all that failed]")->type_name("ID");
+  add_plugin_option(app, options->plugins);
+  app.add_option("--timeout", options->timeout, "Time without progress that is a hang [30s]")->type_name("TIME");
+  app.add_option("-o,--output", options->output, "The new report; - is standard output [under stressprim-reports/]")
+      ->type_name("FILE");
+  app.footer(R"(Without --plugin, it loads the plugins that the report names.
+
+Examples:
+  stressprim replay race.json
+  gdb -ex run --args stressprim replay race.json)");
+  return [options] { return replay_report(*options); };
+}
+
+}  // namespace stressprim::cli

@@ -1,0 +1,131 @@
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+
+#include <cxxabi.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+
+#include <stressprim/scenarios/engine/detail/errors.hpp>
+#include <stressprim/scenarios/explore/debug_info.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+// Only the file itself is read: the standard search may go to the network.
+constexpr Dwfl_Callbacks own_file_only{
+    .find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word,
+                         char**) { return -1; },
+    .section_address = dwfl_offline_section_address,
+};
+
+Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word number = 0;
+  dwarf_formudata(dwarf_attr(&die, name, &attribute), &number);
+  return number;
+}
+
+// Build trees reach our headers through links, and compilers theirs through "..".
+SourceLine source_line(const char* file, Dwarf_Word line) {
+  std::error_code gone;
+  const std::filesystem::path real = std::filesystem::canonical(file, gone);
+  return {gone ? file : real.string(), static_cast<int>(line)};
+}
+
+// Adds the calls that were inlined around `address` below `scope`, the innermost first.
+bool add_inlined_calls(Dwarf_Die& scope, Dwarf_Addr address, Dwarf_Files* files, std::vector<SourceLine>& lines) {
+  Dwarf_Die child;
+  for (int end = dwarf_child(&scope, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+    if (dwarf_tag(&child) == DW_TAG_namespace && add_inlined_calls(child, address, files, lines)) return true;
+    if (dwarf_haspc(&child, address) != 1) continue;
+    add_inlined_calls(child, address, files, lines);
+    if (dwarf_tag(&child) == DW_TAG_inlined_subroutine) {
+      const char* file = dwarf_filesrc(files, number_of(child, DW_AT_call_file), nullptr, nullptr);
+      if (file != nullptr) lines.push_back(source_line(file, number_of(child, DW_AT_call_line)));
+    }
+    return true;
+  }
+  return false;
+}
+
+// Start-up code, thunks and the small static parts of libc and libgcc.
+bool is_from_toolchain(std::string_view name) {
+  if (name.starts_with("_Z")) return name.starts_with("_ZT");
+  return name.starts_with('_') || name.starts_with("tsan.") || name == "atexit" || name == "pthread_atfork";
+}
+
+}  // namespace
+
+DebugInfo::DebugInfo(const std::filesystem::path& file)
+    : session_(dwfl_begin(&own_file_only)), module_(dwfl_report_elf(session_, "twin", file.c_str(), -1, 0, true)) {
+  if (module_ == nullptr) {
+    const std::string cause = dwfl_errmsg(-1);
+    dwfl_end(session_);
+    throw engine::BadInput(file.string() + ": " + cause);
+  }
+  dwfl_report_end(session_, nullptr, nullptr);
+}
+
+DebugInfo::~DebugInfo() { dwfl_end(session_); }
+
+const std::vector<SourceLine>& DebugInfo::lines_at(std::uintptr_t offset) {
+  const auto [entry, fresh] = lines_.try_emplace(offset);
+  std::vector<SourceLine>& lines = entry->second;
+  if (!fresh) return lines;
+
+  Dwarf_Addr bias = 0;
+  Dwarf_Die* unit = dwfl_module_addrdie(module_, offset, &bias);
+  Dwarf_Line* row = unit != nullptr ? dwarf_getsrc_die(unit, offset - bias) : nullptr;
+  const char* file = row != nullptr ? dwarf_linesrc(row, nullptr, nullptr) : nullptr;
+  if (file == nullptr) return lines;
+  int line = 0;
+  dwarf_lineno(row, &line);
+  lines.push_back(source_line(file, static_cast<Dwarf_Word>(line)));
+  Dwarf_Files* files = nullptr;
+  if (dwarf_getsrcfiles(unit, &files, nullptr) == 0) add_inlined_calls(*unit, offset - bias, files, lines);
+  return lines;
+}
+
+template <class Visit>
+void DebugInfo::for_each_symbol(Visit visit) const {
+  const int count = dwfl_module_getsymtab(module_);
+  for (int index = 1; index < count; ++index) {
+    GElf_Sym symbol;
+    GElf_Addr address;
+    const char* name = dwfl_module_getsym_info(module_, index, &symbol, &address, nullptr, nullptr, nullptr);
+    if (name != nullptr) visit(std::string_view(name), symbol, address);
+  }
+}
+
+std::vector<std::string> DebugInfo::imports() const {
+  std::vector<std::string> names;
+  for_each_symbol([&](std::string_view name, const GElf_Sym& symbol, GElf_Addr) {
+    if (symbol.st_shndx == SHN_UNDEF) names.emplace_back(name.substr(0, name.find('@')));
+  });
+  return names;
+}
+
+std::vector<std::string> DebugInfo::uninstrumented_functions() const {
+  std::vector<std::string> names;
+  for_each_symbol([&](std::string_view name, const GElf_Sym& symbol, GElf_Addr address) {
+    if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0 || is_from_toolchain(name)) return;
+    Dwarf_Addr bias;
+    Dwarf_Attribute attribute;
+    Dwarf_Die* unit = dwfl_module_addrdie(module_, address, &bias);
+    const bool described = unit != nullptr && dwarf_haspc(unit, address - bias) == 1;
+    const char* producer = described ? dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute)) : nullptr;
+    if (producer == nullptr || std::string_view(producer).find("-fsanitize=thread") == std::string_view::npos) {
+      names.emplace_back(name);
+    }
+  });
+  return names;
+}
+
+std::string demangled(const std::string& symbol) {
+  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  return name && symbol.starts_with("_Z") ? name.get() : symbol;
+}
+
+}  // namespace stressprim::explore

@@ -1,0 +1,146 @@
+#include <fmt/core.h>
+
+#include <stressprim/scenarios/check/programs.hpp>
+#include <stressprim/scenarios/check/text.hpp>
+#include <stressprim/scenarios/engine/modules.hpp>
+#include <stressprim/scenarios/explore/explorer.hpp>
+#include <stressprim/scenarios/explore/narrative.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+constexpr double most_unfinished_share = 0.01;
+
+const check::Contract& load_contract(engine::Catalog& catalog, const Target& target) {
+  engine::load_module(catalog, target.contract_module);
+  const auto* primitive = catalog.primitive(target.primitive);
+  if (primitive == nullptr || !primitive->contract) throw engine::Unsupported("its primitive has no model");
+  return *primitive->contract;
+}
+
+const check::SubjectFactory& find_subject(const engine::Catalog& catalog, const Target& target) {
+  const auto* implementation = catalog.implementation(target.primitive, target.implementation);
+  if (implementation == nullptr || !implementation->subject) {
+    throw engine::Unsupported(target.twin.string() + " does not have it; rebuild the plugin");
+  }
+  return *implementation->subject;
+}
+
+results::Numbers counters_of(const SearchResult& found, const ProgramTrial& trial) {
+  results::Numbers counters(trial.coverage().begin(), trial.coverage().end());
+  for (const auto& [name, count] : {std::pair{"programs", found.programs},
+                                    {"schedules", found.schedules},
+                                    {"unfinished_schedules", found.unfinished_schedules},
+                                    {"stale_schedules", found.stale_schedules},
+                                    {"checked_histories", trial.checked_histories()},
+                                    {"steps", found.steps}}) {
+    counters[name] = static_cast<double>(count);
+  }
+  counters["seconds"] = found.elapsed.count();
+  return counters;
+}
+
+// Why finding nothing is no pass, if it is not.
+std::string doubt_about(const SearchResult& found, const ProgramTrial& trial) {
+  if (static_cast<double>(found.unfinished_schedules) > most_unfinished_share * static_cast<double>(found.schedules)) {
+    return fmt::format(
+        "{} of {} schedules reached the limit on steps while still changing memory: a livelock, or just "
+        "calls too long to explore",
+        found.unfinished_schedules, found.schedules);
+  }
+  if (trial.undecided_histories() > 0) {
+    return fmt::format("the checker's budget ran out on {} histories", trial.undecided_histories());
+  }
+  return trial.checked_histories() == 0 ? "no history was checked; allow more schedules" : "";
+}
+
+std::vector<results::Event> events_of(const check::Contract& contract, const check::History& history,
+                                      std::optional<std::uint32_t> culprit) {
+  std::vector<results::Event> events;
+  for (const check::Event& event : history.events) {
+    if (event.result.status == check::skipped) continue;
+    const bool pending = event.returned == check::never;
+    events.push_back({static_cast<int>(event.thread), check::to_text(contract, event.call),
+                      pending ? "" : contract.text(event.call, event.result), event.called,
+                      pending ? 0 : event.returned, pending, event.id == culprit});
+  }
+  return events;
+}
+
+}  // namespace
+
+Explorer::Explorer(const Target& target)
+    : twin_(target.twin, [&] { engine::load_module(instrumented_, target.twin); }),
+      trial_(load_contract(plain_, target), find_subject(instrumented_, target)) {}
+
+results::Case Explorer::explore(const SearchPlan& plan, const Watch& watch) {
+  results::Case result{.unchecked = check::unchecked(trial_.contract(), trial_.factory())};
+  const auto driver = [&] {
+    const SearchResult found = search(trial_, plan);
+    result.counters = counters_of(found, trial_);
+    if (found.witness) {
+      result.failure = trace(shrink(trial_, *found.witness)).failure;
+      if (!result.failure) result.reason = "a " + found.witness->kind + " did not recur under its own schedule";
+    } else {
+      result.reason = doubt_about(found, trial_);
+    }
+  };
+  Runtime::instance().drive(driver, watch);
+  if (result.failure) result.status = results::Status::failed;
+  if (!result.reason.empty()) result.status = results::Status::inconclusive;
+  return result;
+}
+
+check::Program Explorer::decode_program(const std::string& text) const {
+  check::Program program = check::decode(text);
+  const bool is_supported = (program.config.features & ~trial_.factory().features()) == 0;
+  if (program.threads.size() > max_threads || !is_supported || !trial_.contract().valid(program)) {
+    throw engine::BadInput("the recorded program is not one that this implementation can run");
+  }
+  return program;
+}
+
+Explorer::Repeat Explorer::replay(const std::string& program, const std::string& schedule, const Watch& watch) {
+  const Witness witness{decode_program(program), decode_schedule(schedule)};
+  Repeat repeat;
+  Runtime::instance().drive([&] { repeat = trace(witness); }, watch);
+  return repeat;
+}
+
+Explorer::Repeat Explorer::trace(const Witness& witness) {
+  const Outcome& outcome = trial_.perform(witness.program, *scripted_scheduler(witness.schedule.departures),
+                                          witness.schedule.conditions, true);
+  if (outcome.ending == Ending::unsupported) throw engine::Unsupported(outcome.finding.message);
+  Repeat repeat{fmt::format("{:016x}", outcome.hash)};
+  if (outcome.ending == Ending::failed) {
+    repeat.failure = describe(witness, outcome);
+    repeat.failure->schedule_hash = repeat.schedule_hash;
+  }
+  return repeat;
+}
+
+results::Failure Explorer::describe(const Witness& witness, const Outcome& outcome) {
+  const check::Contract& contract = trial_.contract();
+  results::Failure failure{.kind = outcome.finding.kind, .message = locate_message(outcome, twin_)};
+  std::optional<std::uint32_t> culprit;
+  if (failure.kind == "wrong-result") {
+    const check::Counterexample counterexample = trial_.explain();
+    failure.message = check::to_sentence(contract, counterexample);
+    culprit = counterexample.history.events[counterexample.impossible].id;
+  }
+  const auto call_text = [&](const Step& step) -> std::string {
+    const check::Event& event = trial_.history().events[step.value];
+    if (event.result.status == check::skipped) return {};
+    if (step.action == Action::call) return "call " + check::to_text(contract, event.call);
+    return fmt::format("return {}{}", contract.text(event.call, event.result),
+                       event.id == culprit ? "  <-- impossible" : "");
+  };
+  failure.history = events_of(contract, trial_.history(), culprit);
+  failure.steps = narrate(outcome, twin_, call_text);
+  failure.replay = {{"program", check::encode(witness.program)},
+                    {"schedule", encode(outcome.schedule)},
+                    {"program_text", check::to_text(contract, witness.program)}};
+  return failure;
+}
+
+}  // namespace stressprim::explore

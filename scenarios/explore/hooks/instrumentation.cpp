@@ -1,0 +1,171 @@
+// The calls that GCC and Clang emit under -fsanitize=thread.
+#include <cstring>
+
+#include <stressprim/scenarios/explore/hooks/hook.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+// The upper bits are hints for lock elision.
+std::memory_order to_order(int order) { return static_cast<std::memory_order>(order & 0x7); }
+
+[[gnu::always_inline]] inline void on_access(const void* address, std::size_t size, bool writes) {
+  if (const Hook hook{}) hook->memory.plain_access(address, size, writes);
+}
+
+[[gnu::always_inline]] inline void* on_copy(void* target, const void* source, std::size_t size) {
+  on_access(source, size, false);
+  on_access(target, size, true);
+  return std::memmove(target, source, size);
+}
+
+[[gnu::always_inline]] inline void* on_fill(void* target, int byte, std::size_t size) {
+  on_access(target, size, true);
+  return std::memset(target, byte, size);
+}
+
+[[gnu::always_inline]] inline int on_compare(const void* left, const void* right, std::size_t size) {
+  on_access(left, size, false);
+  on_access(right, size, false);
+  return std::memcmp(left, right, size);
+}
+
+// Outside a schedule only one thread at a time is in the twin, so there its atomics need not be atomic.
+
+template <class T>
+[[gnu::always_inline]] inline T on_load(T* address, int order) {
+  const Hook hook;
+  return hook ? static_cast<T>(hook->memory.load(address, sizeof(T), to_order(order))) : *address;
+}
+
+template <class T>
+[[gnu::always_inline]] inline void on_store(T* address, T value, int order) {
+  if (const Hook hook{}) return hook->memory.store(address, sizeof(T), value, to_order(order));
+  *address = value;
+}
+
+template <class T>
+[[gnu::always_inline]] inline T on_update(T* address, T operand, int order, Word (*combine)(Word, Word)) {
+  const Hook hook;
+  if (hook) return static_cast<T>(hook->memory.update(address, sizeof(T), combine, operand, to_order(order)));
+  return std::exchange(*address, static_cast<T>(combine(*address, operand)));
+}
+
+template <class T>
+[[gnu::always_inline]] inline bool on_exchange(T* address, T* expected, T desired, int success, int failure,
+                                               bool weak) {
+  Memory::Exchange exchange{*expected, desired, to_order(success), to_order(failure), weak};
+  if (const Hook hook{}) {
+    if (hook->memory.compare_exchange(address, sizeof(T), exchange)) return true;
+    *expected = static_cast<T>(exchange.expected);
+    return false;
+  }
+  const bool equal = *address == *expected;
+  *(equal ? address : expected) = equal ? desired : *address;
+  return equal;
+}
+
+}  // namespace
+
+#define STRESSPRIM_ACCESS_HOOKS(size)                                                  \
+  void __tsan_read##size(void* address) { on_access(address, size, false); }           \
+  void __tsan_write##size(void* address) { on_access(address, size, true); }           \
+  void __tsan_unaligned_read##size(void* address) { on_access(address, size, false); } \
+  void __tsan_unaligned_write##size(void* address) { on_access(address, size, true); }
+
+#define STRESSPRIM_UPDATE_HOOK(bits, T, name, result)                                                        \
+  T __tsan_atomic##bits##_##name(T* address, T value, int order) {                                           \
+    return on_update(address, value, order, []([[maybe_unused]] Word old, Word operand) { return result; }); \
+  }
+
+#define STRESSPRIM_ATOMIC_HOOKS(bits, T)                                                                          \
+  T __tsan_atomic##bits##_load(T* address, int order) { return on_load(address, order); }                         \
+  void __tsan_atomic##bits##_store(T* address, T value, int order) { on_store(address, value, order); }           \
+  STRESSPRIM_UPDATE_HOOK(bits, T, exchange, operand)                                                              \
+  STRESSPRIM_UPDATE_HOOK(bits, T, fetch_add, old + operand)                                                       \
+  STRESSPRIM_UPDATE_HOOK(bits, T, fetch_sub, old - operand)                                                       \
+  STRESSPRIM_UPDATE_HOOK(bits, T, fetch_and, (old & operand))                                                     \
+  STRESSPRIM_UPDATE_HOOK(bits, T, fetch_or, old | operand)                                                        \
+  STRESSPRIM_UPDATE_HOOK(bits, T, fetch_xor, old ^ operand)                                                       \
+  STRESSPRIM_UPDATE_HOOK(bits, T, fetch_nand, ~(old & operand))                                                   \
+  int __tsan_atomic##bits##_compare_exchange_strong(T* address, T* expected, T value, int success, int failure) { \
+    return on_exchange(address, expected, value, success, failure, false);                                        \
+  }                                                                                                               \
+  int __tsan_atomic##bits##_compare_exchange_weak(T* address, T* expected, T value, int success, int failure) {   \
+    return on_exchange(address, expected, value, success, failure, true);                                         \
+  }                                                                                                               \
+  T __tsan_atomic##bits##_compare_exchange_val(T* address, T expected, T value, int success, int failure) {       \
+    on_exchange(address, &expected, value, success, failure, false);                                              \
+    return expected;                                                                                              \
+  }
+
+extern "C" {
+
+void __tsan_init() {
+  if (loader != nullptr) loader->note_instrumented();
+}
+
+void __tsan_func_entry(void* return_pc) {
+  if (observer == nullptr || !observer->execution.tracing()) return;
+  const Hook hook;
+  hook->execution.enter_function(reinterpret_cast<std::uintptr_t>(return_pc));
+}
+
+void __tsan_func_exit() {
+  if (observer != nullptr && observer->execution.tracing()) observer->execution.leave_function();
+}
+
+STRESSPRIM_ACCESS_HOOKS(1)
+STRESSPRIM_ACCESS_HOOKS(2)
+STRESSPRIM_ACCESS_HOOKS(4)
+STRESSPRIM_ACCESS_HOOKS(8)
+STRESSPRIM_ACCESS_HOOKS(16)
+
+void __tsan_read_range(void* address, std::size_t size) { on_access(address, size, false); }
+void __tsan_write_range(void* address, std::size_t size) { on_access(address, size, true); }
+void __tsan_vptr_read(void** address) { on_access(address, sizeof *address, false); }
+// A destructor first stores the table that is there already, which harms no reader.
+void __tsan_vptr_update(void** address, void* table) { on_access(address, sizeof *address, *address != table); }
+
+void* __tsan_memcpy(void* target, const void* source, std::size_t size) { return on_copy(target, source, size); }
+void* __tsan_memmove(void* target, const void* source, std::size_t size) { return on_copy(target, source, size); }
+void* __tsan_memset(void* target, int byte, std::size_t size) { return on_fill(target, byte, size); }
+void* __wrap_memcpy(void* target, const void* source, std::size_t size) { return on_copy(target, source, size); }
+void* __wrap_memmove(void* target, const void* source, std::size_t size) { return on_copy(target, source, size); }
+void* __wrap_memset(void* target, int byte, std::size_t size) { return on_fill(target, byte, size); }
+int __wrap_memcmp(const void* left, const void* right, std::size_t size) { return on_compare(left, right, size); }
+int __wrap_bcmp(const void* left, const void* right, std::size_t size) { return on_compare(left, right, size); }
+
+STRESSPRIM_ATOMIC_HOOKS(8, std::uint8_t)
+STRESSPRIM_ATOMIC_HOOKS(16, std::uint16_t)
+STRESSPRIM_ATOMIC_HOOKS(32, std::uint32_t)
+STRESSPRIM_ATOMIC_HOOKS(64, std::uint64_t)
+STRESSPRIM_ATOMIC_HOOKS(128, Word)
+
+void __tsan_atomic_thread_fence(int order) {
+  if (const Hook hook{}) hook->memory.fence(to_order(order));
+}
+
+// The twin's compiler has already kept to it.
+void __tsan_atomic_signal_fence(int) {}
+
+// Code that knows of ThreadSanitizer says with these that it synchronises.
+void __tsan_acquire(void* address) {
+  if (const Hook hook{}) hook->locks.synchronise(address);
+}
+void __tsan_release(void* address) {
+  if (const Hook hook{}) hook->locks.synchronise(address);
+}
+
+// These go around a home-made lock, whose atomics we follow anyway.
+void __tsan_mutex_create(void*, unsigned) {}
+void __tsan_mutex_destroy(void*, unsigned) {}
+void __tsan_mutex_pre_lock(void*, unsigned) {}
+void __tsan_mutex_post_lock(void*, unsigned, int) {}
+int __tsan_mutex_pre_unlock(void*, unsigned) { return 0; }
+void __tsan_mutex_post_unlock(void*, unsigned) {}
+void __tsan_mutex_pre_signal(void*, unsigned) {}
+void __tsan_mutex_post_signal(void*, unsigned) {}
+
+}  // extern "C"
+}  // namespace stressprim::explore

@@ -1,0 +1,113 @@
+// POSIX locks and condition variables, also where libstdc++.so is the caller.
+#include <cerrno>
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <stressprim/scenarios/explore/hooks/hook.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+Hold hold_of(const pthread_mutex_t* mutex) {
+  constexpr int type_bits = 3;
+  return (mutex->__data.__kind & type_bits) == PTHREAD_MUTEX_RECURSIVE ? Hold::recursive : Hold::exclusive;
+}
+
+int lock_until(Runtime& runtime, const void* lock, Hold hold, VirtualTime deadline) {
+  if (runtime.locks.lock(lock, hold, deadline)) return 0;
+  return deadline == at_once ? EBUSY : ETIMEDOUT;
+}
+
+VirtualTime until(const timespec* time) { return std::max(to_virtual_time(*time), at_once + 1); }
+
+int wait_until(Runtime& runtime, pthread_cond_t* condition, pthread_mutex_t* mutex, VirtualTime deadline) {
+  return runtime.locks.wait(condition, mutex, deadline) ? 0 : ETIMEDOUT;
+}
+
+}  // namespace
+
+void* next_definition(const char* name) {
+  // Before glibc 2.36, dlsym gives the condition variables of 2002.
+  void* current = ::dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+  return current != nullptr ? current : ::dlsym(RTLD_NEXT, name);
+}
+
+#define STRESSPRIM_LOCK_HOOKS(Lock, prefix, suffix, hold)                                                \
+  int prefix##_##suffix(Lock* lock) noexcept {                                                           \
+    const Hook hook;                                                                                     \
+    return hook ? lock_until(*hook, lock, hold, no_deadline) : STRESSPRIM_REAL(prefix##_##suffix)(lock); \
+  }                                                                                                      \
+  int prefix##_try##suffix(Lock* lock) noexcept {                                                        \
+    const Hook hook;                                                                                     \
+    return hook ? lock_until(*hook, lock, hold, at_once) : STRESSPRIM_REAL(prefix##_try##suffix)(lock);  \
+  }                                                                                                      \
+  int prefix##_timed##suffix(Lock* lock, const timespec* time) noexcept {                                \
+    if (const Hook hook{}) return lock_until(*hook, lock, hold, until(time));                            \
+    return STRESSPRIM_REAL(prefix##_timed##suffix)(lock, time);                                          \
+  }                                                                                                      \
+  int prefix##_clock##suffix(Lock* lock, clockid_t clock, const timespec* time) noexcept {               \
+    if (const Hook hook{}) return lock_until(*hook, lock, hold, until(time));                            \
+    return STRESSPRIM_REAL(prefix##_clock##suffix)(lock, clock, time);                                   \
+  }
+
+extern "C" {
+
+STRESSPRIM_LOCK_HOOKS(pthread_mutex_t, pthread_mutex, lock, hold_of(lock))
+STRESSPRIM_LOCK_HOOKS(pthread_rwlock_t, pthread_rwlock, rdlock, Hold::shared)
+STRESSPRIM_LOCK_HOOKS(pthread_rwlock_t, pthread_rwlock, wrlock, Hold::exclusive)
+
+int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
+  const Hook hook;
+  if (!hook) return STRESSPRIM_REAL(pthread_mutex_unlock)(mutex);
+  hook->locks.unlock(mutex);
+  return 0;
+}
+
+int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
+  const Hook hook;
+  if (!hook) return STRESSPRIM_REAL(pthread_rwlock_unlock)(lock);
+  hook->locks.unlock(lock);
+  return 0;
+}
+
+int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
+  if (const Hook hook{}) return wait_until(*hook, condition, mutex, no_deadline);
+  return STRESSPRIM_REAL(pthread_cond_wait)(condition, mutex);
+}
+
+int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* time) {
+  if (const Hook hook{}) return wait_until(*hook, condition, mutex, until(time));
+  return STRESSPRIM_REAL(pthread_cond_timedwait)(condition, mutex, time);
+}
+
+int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* time) {
+  if (const Hook hook{}) return wait_until(*hook, condition, mutex, until(time));
+  return STRESSPRIM_REAL(pthread_cond_clockwait)(condition, mutex, clock, time);
+}
+
+int pthread_cond_signal(pthread_cond_t* condition) noexcept {
+  const Hook hook;
+  if (!hook) return STRESSPRIM_REAL(pthread_cond_signal)(condition);
+  hook->locks.notify(condition, 1);
+  return 0;
+}
+
+int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
+  const Hook hook;
+  if (!hook) return STRESSPRIM_REAL(pthread_cond_broadcast)(condition);
+  hook->locks.notify(condition, max_actors);
+  return 0;
+}
+
+int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument) noexcept {
+  if (const Hook hook{}) hook->execution.end(Ending::unsupported, {.message = "it starts threads of its own"});
+  if (loader != nullptr) {
+    loader->note_own_thread();
+    return 0;  // the case is refused as soon as loading ends
+  }
+  return STRESSPRIM_REAL(pthread_create)(thread, attributes, body, argument);
+}
+
+}  // extern "C"
+}  // namespace stressprim::explore

@@ -1,0 +1,114 @@
+#include <stressprim/scenarios/explore/hooks/hook.hpp>
+#include <stressprim/scenarios/explore/program_trial.hpp>
+
+namespace stressprim::explore {
+
+Outcome& ProgramTrial::perform(const check::Program& program, Scheduler& scheduler, Conditions conditions,
+                               bool tracing) {
+  program_ = &program;
+  history_.config = program.config;
+  history_.events.clear();
+  for (auto& calls : open_calls_) calls.clear();
+  stamp_ = 0;
+  values_alive_ = 0;
+  threads_calling_ = threads();
+  Outcome& outcome = runtime_.run(*this, scheduler, conditions, tracing);
+  if (outcome.ending == Ending::completed) judge(outcome);
+  return outcome;
+}
+
+void ProgramTrial::judge(Outcome& outcome) {
+  const auto blame = [&](Finding finding) {
+    outcome.ending = Ending::failed;
+    outcome.finding = std::move(finding);
+  };
+  if (values_alive_ < 0) return blame({"lifetime", "more values were destroyed than constructed"});
+  if (values_alive_ > 0 && !factory_.frees_late()) {
+    return blame({"leak", "a value was still alive after the object had been destroyed"});
+  }
+  // Without fences around calls, correct acquire and release code gives results that no order of calls explains: two
+  // threads may each miss the other's finished write. Such schedules are held to everything but the model.
+  if (outcome.stale_reads > 0 && !outcome.schedule.conditions.fence_calls) return;
+  const check::Verdict verdict = checker_.check(history_);
+  ++(verdict == check::Verdict::inconclusive ? undecided_ : checked_);
+  if (verdict == check::Verdict::violation) blame({"wrong-result"});
+}
+
+void ProgramTrial::make_calls(const std::vector<check::Call>& calls, std::size_t thread) {
+  for (const check::Call& call : calls) subject_->perform(call, thread);
+  subject_->leave(thread);
+}
+
+void ProgramTrial::set_up() {
+  subject_ = factory_.make(*program_, *this).release();
+  make_calls(program_->before, 0);
+}
+
+void ProgramTrial::run(std::size_t thread) {
+  make_calls(program_->threads[thread], thread);
+  const ObserverScope unobserved(nullptr);
+  if (--threads_calling_ == 1) runtime_.execution.wake(&threads_calling_);
+}
+
+void ProgramTrial::tear_down() {
+  make_calls(program_->after, 0);
+  delete subject_;
+}
+
+void ProgramTrial::begin(const check::Call& call) noexcept {
+  const Hook hook;
+  runtime_.execution.pause();
+  const ActorId actor = runtime_.execution.current();
+  const auto index = static_cast<std::uint32_t>(history_.events.size());
+  history_.events.push_back({.call = call,
+                             .called = ++stamp_,
+                             .thread = actor == main_actor ? 0U : actor,
+                             .depth = static_cast<std::uint32_t>(open_calls_[actor].size()),
+                             .id = index});
+  open_calls_[actor].push_back(index);
+  runtime_.begin_call(index);
+}
+
+void ProgramTrial::end(const check::Result& result) noexcept {
+  const Hook hook;
+  auto& open = open_calls_[runtime_.execution.current()];
+  check::Event& event = history_.events[open.back()];
+  open.pop_back();
+  event.result = result;
+  event.returned = ++stamp_;
+  runtime_.end_call(event.id);
+}
+
+void ProgramTrial::fail(std::string_view kind, std::string_view message) noexcept {
+  const Hook hook;
+  runtime_.execution.fail_here(std::string(kind), std::string(message));
+}
+
+void ProgramTrial::pause() noexcept {
+  const Hook hook;
+  runtime_.execution.yield();
+}
+
+void ProgramTrial::outlast_others() noexcept {
+  const Hook hook;
+  if (threads_calling_ > 1 && runtime_.execution.current() != main_actor) {
+    runtime_.execution.block({Action::outlast, &threads_calling_}, no_deadline);
+  }
+}
+
+void ProgramTrial::cover(std::string_view counter, std::uint64_t amount) noexcept {
+  const Hook hook;
+  const auto known = coverage_.find(counter);
+  (known != coverage_.end() ? known->second : coverage_[std::string(counter)]) += amount;
+}
+
+int ProgramTrial::fail_allocation(int nth) noexcept { return std::exchange(runtime_.allocations_until_failure(), nth); }
+
+std::uint64_t ProgramTrial::born() noexcept {
+  ++values_alive_;
+  return 0;
+}
+
+void ProgramTrial::died(std::uint64_t) noexcept { --values_alive_; }
+
+}  // namespace stressprim::explore

@@ -1,0 +1,74 @@
+// Runs a generated program on a fresh subject, records its history and judges it.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <stressprim/scenarios/check/detail/subject.hpp>
+#include <stressprim/scenarios/check/linearizability.hpp>
+#include <stressprim/scenarios/explore/runtime/runtime.hpp>
+
+namespace stressprim::explore {
+
+class ProgramTrial final : private Trial, private check::Host {
+ public:
+  using Coverage = std::map<std::string, std::uint64_t, std::less<>>;
+
+  // The factory is the twin's. The contract is not, since it runs between schedules.
+  ProgramTrial(const check::Contract& contract, const check::SubjectFactory& factory)
+      : contract_(contract), factory_(factory), checker_(contract) {}
+
+  // On the runtime's driver. The outcome and the history last until the next call. The tag of a call in the trace is
+  // its index in the history.
+  Outcome& perform(const check::Program& program, Scheduler& scheduler, Conditions conditions, bool tracing = false);
+
+  [[nodiscard]] const check::Contract& contract() const { return contract_; }
+  [[nodiscard]] const check::SubjectFactory& factory() const { return factory_; }
+  [[nodiscard]] const check::History& history() const { return history_; }
+  // For a history that was judged a wrong result.
+  [[nodiscard]] check::Counterexample explain() { return checker_.explain(history_); }
+
+  // Sums over all schedules so far: what the subject covered, and how histories were judged.
+  [[nodiscard]] const Coverage& coverage() const { return coverage_; }
+  [[nodiscard]] std::uint64_t checked_histories() const { return checked_; }
+  [[nodiscard]] std::uint64_t undecided_histories() const { return undecided_; }
+
+ private:
+  [[nodiscard]] std::size_t threads() const override { return program_->threads.size(); }
+  void set_up() override;
+  void run(std::size_t thread) override;
+  void tear_down() override;
+
+  void begin(const check::Call& call) noexcept override;
+  void end(const check::Result& result) noexcept override;
+  void fail(std::string_view kind, std::string_view message) noexcept override;
+  void pause() noexcept override;
+  void outlast_others() noexcept override;
+  void cover(std::string_view counter, std::uint64_t amount) noexcept override;
+  int fail_allocation(int nth) noexcept override;
+  std::uint64_t born() noexcept override;
+  void died(std::uint64_t tag) noexcept override;
+
+  void make_calls(const std::vector<check::Call>& calls, std::size_t thread);
+  void judge(Outcome& outcome);
+
+  Runtime& runtime_ = Runtime::instance();
+  const check::Contract& contract_;
+  const check::SubjectFactory& factory_;
+  check::Checker checker_;
+  const check::Program* program_ = nullptr;
+  check::Subject* subject_ = nullptr;  // not destroyed when a schedule is dropped
+  check::History history_;
+  std::array<std::vector<std::uint32_t>, max_actors> open_calls_;
+  std::uint64_t stamp_ = 0;
+  std::int64_t values_alive_ = 0;
+  std::size_t threads_calling_ = 0;
+  Coverage coverage_;
+  std::uint64_t checked_ = 0;
+  std::uint64_t undecided_ = 0;
+};
+
+}  // namespace stressprim::explore

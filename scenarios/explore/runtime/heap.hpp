@@ -1,0 +1,78 @@
+// The heap of the code under test. It lies at a fixed address and starts each schedule as loading left it, so equal
+// schedules see equal pointers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <stressprim/scenarios/explore/runtime/trace.hpp>
+
+namespace stressprim::explore {
+
+using Bytes = std::span<std::byte>;
+
+class Heap {
+ public:
+  static constexpr std::size_t capacity = std::size_t{256} << 20;
+
+  struct Block {
+    [[nodiscard]] bool holds(const std::byte* address, std::size_t length) const {
+      return address >= start && address + length <= start + size;
+    }
+
+    std::byte* start = nullptr;
+    std::size_t size = 0;
+    bool live = false;
+    StepId allocated = 0;
+    StepId freed = 0;
+  };
+
+  Heap();
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+
+  // For good: `free` must know our blocks on any thread, at any time.
+  static bool contains(const void* address) {
+    return arena_ != nullptr &&
+           reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(arena_) < capacity;
+  }
+
+  // Null if the heap is full.
+  Block* allocate(std::size_t size, std::size_t alignment);
+  // Brings `block` back to life if it has this size and alignment.
+  static bool revive(Block& block, std::size_t size, std::size_t alignment);
+  static void release(Block& block);
+
+  // The block at or nearest to an address of this heap. References last until the next allocation.
+  Block& block_at(const void* address) {
+    const auto offset = static_cast<std::size_t>(static_cast<const std::byte*>(address) - arena_);
+    return offset < top_ ? blocks_[owners_[offset / granule]] : blocks_.back();
+  }
+
+  void save();
+  void restore();
+
+  // Live blocks from after `save` to which no chain of pointers leads from `roots` or from older blocks.
+  std::vector<const Block*> unreachable(std::span<const Bytes> roots);
+
+ private:
+  static constexpr std::size_t granule = 16;
+
+  void mark_from(Bytes range);
+
+  static inline std::byte* arena_ = nullptr;
+  std::uint32_t* owners_;  // the block of each granule
+  std::size_t top_ = 0;
+  std::vector<Block> blocks_{1};
+  std::vector<Block> saved_blocks_;
+  std::vector<std::byte> saved_bytes_;
+  std::vector<std::uint8_t> unmarked_;
+  std::vector<Bytes> unscanned_;
+};
+
+// Zeroed memory that costs nothing until it is touched, at `preferred` if that is free.
+std::byte* reserve_memory(std::uintptr_t preferred, std::size_t size);
+
+}  // namespace stressprim::explore

@@ -1,0 +1,118 @@
+#include <cerrno>
+
+#include <stressprim/scenarios/explore/runtime/locks.hpp>
+
+namespace stressprim::explore {
+
+Locks::Lock& Locks::find(const void* address) {
+  auto lock = locks_.begin();
+  for (std::size_t left = used_; left > 0; --left, ++lock) {
+    if (lock->address == address) return *lock;
+  }
+  if (used_ == locks_.size()) locks_.emplace_back();
+  return locks_[used_++] = Lock{address};
+}
+
+bool Locks::lock(const void* address, Hold hold, VirtualTime deadline) {
+  execution_.pause();
+  const ActorId actor = execution_.current();
+  Lock& lock = find(address);
+  const auto is_free = [&] {
+    return lock.holders == 0 || (hold == Hold::shared && lock.hold == Hold::shared) ||
+           (hold == Hold::recursive && lock.holders == only(actor));
+  };
+  while (memory_.touch(address), !is_free()) {
+    if (deadline <= execution_.now()) {
+      execution_.did({Action::failed_lock, address}, false);
+      return false;
+    }
+    execution_.block({Action::await_lock, address}, deadline, &lock.holders);
+  }
+  lock.holders |= only(actor);
+  lock.hold = hold;
+  ++lock.depth[actor];
+  model_.learn(actor, lock.from_writers);
+  if (hold != Hold::shared) model_.learn(actor, lock.from_readers);
+  execution_.did({hold == Hold::shared ? Action::lock_shared : Action::lock, address}, true);
+  return true;
+}
+
+Hold Locks::release(Lock& lock) {
+  const ActorId actor = execution_.current();
+  memory_.touch(lock.address);
+  if (lock.depth[actor] == 0) execution_.fail_here("bad-unlock", actor_name(actor) + " unlocks what it does not hold");
+  if (--lock.depth[actor] == 0) lock.holders &= ~only(actor);
+  (lock.hold == Hold::shared ? lock.from_readers : lock.from_writers).join(model_.knowledge(actor));
+  if (lock.holders == 0) execution_.wake(lock.address);
+  execution_.did({Action::unlock, lock.address}, true);
+  return lock.hold;
+}
+
+Hold Locks::unlock(const void* address) {
+  execution_.pause();
+  Lock& lock = find(address);
+  execution_.wake(&lock);
+  return release(lock);
+}
+
+bool Locks::wait(const void* condition, const void* mutex, VirtualTime deadline) {
+  execution_.pause();
+  memory_.touch(condition);
+  Lock& held = find(mutex);
+  execution_.wake(&held);
+  const Hold hold = release(held);
+  const bool spurious = execution_.choose(Choice::spurious_event, 2) != 0;
+  const bool in_time = spurious || execution_.block({Action::wait, condition}, deadline);
+  execution_.did({in_time ? Action::wake : Action::time_out, condition, spurious}, false);
+  lock(mutex, hold);
+  return in_time;
+}
+
+void Locks::notify(const void* condition, unsigned count) {
+  execution_.pause();
+  memory_.touch(condition);
+  execution_.notify(condition, count);
+}
+
+// Those who await a change block on our record of the lock.
+bool Locks::await_change(const void* mutex, VirtualTime deadline, bool changed) {
+  execution_.pause();
+  Lock& held = find(mutex);
+  if (changed) execution_.wake(&held);
+  const Hold hold = release(held);
+  const bool in_time = execution_.block({Action::wait, &held}, deadline);
+  lock(mutex, hold);
+  return in_time;
+}
+
+// The kernel puts a full barrier on both sides of a futex.
+int Locks::futex_wait(void* address, std::uint32_t expected, VirtualTime deadline) {
+  execution_.pause();
+  const ActorId actor = execution_.current();
+  model_.fence(actor, std::memory_order_seq_cst);
+  if (const std::uint32_t found = memory_.peek_futex(address); found != expected) {
+    execution_.did({Action::load, address, found}, false);
+    return EAGAIN;
+  }
+  const bool in_time = execution_.block({Action::wait, address}, deadline);
+  model_.fence(actor, std::memory_order_seq_cst);
+  execution_.did({in_time ? Action::wake : Action::time_out, address}, false);
+  return in_time ? 0 : ETIMEDOUT;
+}
+
+// Waking a futex whose memory has been freed is harmless, so it is not touched.
+unsigned Locks::futex_wake(const void* address, unsigned count) {
+  execution_.pause();
+  model_.fence(execution_.current(), std::memory_order_seq_cst);
+  return execution_.notify(address, count);
+}
+
+void Locks::synchronise(const void* address) {
+  const ActorId actor = execution_.current();
+  Lock& lock = find(address);
+  model_.learn(actor, lock.from_writers);
+  lock.from_writers = model_.knowledge(actor);
+  model_.tick(actor);
+}
+
+}  // namespace stressprim::explore

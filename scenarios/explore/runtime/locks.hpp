@@ -1,0 +1,62 @@
+// Locks, condition variables and futexes. Their state is kept here, by address; the objects themselves stay untouched.
+#pragma once
+
+#include <deque>
+
+#include <stressprim/scenarios/explore/runtime/memory.hpp>
+
+namespace stressprim::explore {
+
+enum class Hold { exclusive, recursive, shared };
+
+// As a deadline: do not wait at all.
+inline constexpr VirtualTime at_once = 0;
+
+class Locks {
+ public:
+  Locks(Execution& execution, MemoryModel& model, Memory& memory)
+      : execution_(execution), model_(model), memory_(memory) {}
+
+  void reset() { used_ = 0; }
+
+  // False if the deadline came first.
+  bool lock(const void* address, Hold hold, VirtualTime deadline = no_deadline);
+  // Returns how it was held.
+  Hold unlock(const void* address);
+
+  // Gives up `mutex` while it waits for `condition`. False if the deadline came first.
+  bool wait(const void* condition, const void* mutex, VirtualTime deadline);
+  void notify(const void* condition, unsigned count);
+
+  // Gives up `mutex` until another unlocks it, or the deadline comes, which gives false.
+  // `changed` is whether the caller may have changed what others await.
+  bool await_change(const void* mutex, VirtualTime deadline, bool changed);
+
+  // Returns 0 or the errno of the system call.
+  int futex_wait(void* address, std::uint32_t expected, VirtualTime deadline);
+  unsigned futex_wake(const void* address, unsigned count);
+
+  // An acquire and a release on `address` that happen inside a library.
+  void synchronise(const void* address);
+
+ private:
+  struct Lock {
+    const void* address = nullptr;
+    ActorSet holders = 0;
+    Hold hold = Hold::exclusive;
+    std::array<std::uint32_t, max_actors> depth{};
+    Knowledge from_writers;
+    Knowledge from_readers;
+  };
+
+  Lock& find(const void* address);
+  Hold release(Lock& lock);
+
+  Execution& execution_;
+  MemoryModel& model_;
+  Memory& memory_;
+  std::deque<Lock> locks_;  // blocked actors keep references
+  std::size_t used_ = 0;
+};
+
+}  // namespace stressprim::explore

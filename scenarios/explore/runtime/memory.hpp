@@ -1,0 +1,78 @@
+// Every access of the code under test to memory, checked against the heap and for races.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <stressprim/scenarios/explore/runtime/execution.hpp>
+#include <stressprim/scenarios/explore/runtime/heap.hpp>
+#include <stressprim/scenarios/explore/runtime/image.hpp>
+#include <stressprim/scenarios/explore/runtime/shadow.hpp>
+
+namespace stressprim::explore {
+
+class Memory {
+ public:
+  // Whether a race between two such places is the standard library's own business.
+  using Excuse = std::function<bool(std::uintptr_t pc)>;
+
+  Memory(Execution& execution, MemoryModel& model, Heap& heap) : execution_(execution), model_(model), heap_(heap) {}
+
+  void reset();
+  void excuse_races(Excuse excuse) { excuse_ = std::move(excuse); }
+
+  void plain_access(const void* address, std::size_t size, bool writes);
+  // The use of a lock or the like, which must be alive and built.
+  void touch(const void* object);
+
+  Word load(void* address, std::size_t size, std::memory_order order);
+  void store(void* address, std::size_t size, Word value, std::memory_order order);
+  // Stores `combine(old value, operand)` and returns the old value.
+  Word update(void* address, std::size_t size, Word (*combine)(Word, Word), Word operand, std::memory_order order);
+
+  struct Exchange {
+    Word expected;  // becomes the value that was found
+    Word desired;
+    std::memory_order success;
+    std::memory_order failure;
+    bool weak;
+  };
+  bool compare_exchange(void* address, std::size_t size, Exchange& exchange);
+
+  void fence(std::memory_order order);
+  void process_barrier();
+  // The kernel's comparison before a futex wait, which is never stale and is no step of its own.
+  std::uint32_t peek_futex(void* address);
+
+  void* allocate(std::size_t size, std::size_t alignment);
+  void deallocate(void* address);
+
+  // A block that a library took from the C heap is about to be reused, with synchronisation that we do not see.
+  void foreign_freed(Bytes block);
+
+  // After all actors have ended. `roots` are the twin's statics and thread-locals.
+  void check_leaks(const Image& image, std::vector<Bytes> roots);
+
+ private:
+  struct Freed {
+    std::byte* start;
+    Knowledge by;
+  };
+
+  void check(const Step& step, std::size_t size, bool writes, bool atomic);
+  void check_heap(const Step& step, std::size_t size);
+  void check_race(const Shadow::Cell& cell, const Access& access, const Step& step);
+  [[nodiscard]] Access access_now(bool writes, bool atomic) const;
+  Location& location(void* address, std::size_t size);
+  void write(Location& location, const Step& step, std::size_t size, Word value);
+  Heap::Block* reuse(std::size_t size, std::size_t alignment);
+
+  Execution& execution_;
+  MemoryModel& model_;
+  Heap& heap_;
+  Shadow shadow_;
+  std::vector<Freed> reusable_;
+  Excuse excuse_;
+};
+
+}  // namespace stressprim::explore

@@ -1,0 +1,163 @@
+#include <cstring>
+#include <limits>
+
+#include <stressprim/scenarios/explore/runtime/memory_model.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+constexpr std::uint32_t never = std::numeric_limits<std::uint32_t>::max();
+
+// Compilers treat consume as acquire.
+bool acquires(std::memory_order order) {
+  return order != std::memory_order_relaxed && order != std::memory_order_release;
+}
+
+bool releases(std::memory_order order) { return order >= std::memory_order_release; }
+
+bool overlaps(const Location& location, const void* address, std::size_t size) {
+  const auto start = reinterpret_cast<std::uintptr_t>(location.address);
+  const auto other = reinterpret_cast<std::uintptr_t>(address);
+  return start < other + size && other < start + location.size;
+}
+
+Store& append(Location& location, Word value, const Knowledge& released) {
+  const bool changed = location.count == 0 || location.at_age(0).value != value;
+  ++location.count;
+  Store& store = location.at_age(0);
+  store.changed = changed;
+  store.value = value;
+  store.released = released;
+  store.first_seen.times.fill(never);
+  return store;
+}
+
+bool is_known(const Store& store, const VectorClock& visible) {
+  bool known = false;
+  for (std::size_t slot = 0; slot < VectorClock::slots; ++slot) known |= store.first_seen[slot] <= visible[slot];
+  return known;
+}
+
+}  // namespace
+
+Word read_word(const void* address, std::size_t size) {
+  Word word = 0;
+  std::memcpy(&word, address, size);
+  return word;
+}
+
+void MemoryModel::reset() {
+  actors_ = {};
+  seq_cst_fences_ = finished_calls_ = {};
+  seq_cst_time_ = 0;
+  used_ = 0;
+  for (ActorId actor = 0; actor < max_actors; ++actor) tick(actor);
+}
+
+Location& MemoryModel::locate(std::uint32_t& list, void* address, std::size_t size) {
+  Location* found = nullptr;
+  for (std::uint32_t* link = &list; *link != 0;) {
+    Location& location = locations_[*link];
+    if (found != nullptr && overlaps(location, address, size)) {
+      found->at_age(0).released.join(location.at_age(0).released);
+      *link = location.next;
+      continue;
+    }
+    if (location.mixed || overlaps(location, address, size)) found = &location;
+    link = &location.next;
+  }
+  if (found == nullptr) {
+    if (++used_ >= locations_.size()) locations_.resize(2 * used_);
+    found = &locations_[used_];
+    found->address = address;
+    found->size = static_cast<std::uint8_t>(size);
+    found->mixed = false;
+    found->next = list;
+    found->count = 0;
+    list = used_;
+  }
+  found->mixed |= found->address != address || found->size != size;
+  // A value that we did not see stored was put there by code that is not instrumented.
+  const Word value = read_word(address, size);
+  if (found->count == 0 || (!found->mixed && found->at_age(0).value != value)) {
+    found->count = 0;
+    append(*found, value, {});
+  }
+  found->at_age(0).value = value;
+  return *found;
+}
+
+void MemoryModel::overwrite(std::uint32_t& list, const void* address, std::size_t size) {
+  for (std::uint32_t* link = &list; *link != 0;) {
+    Location& location = locations_[*link];
+    if (overlaps(location, address, size)) {
+      *link = location.next;
+    } else {
+      link = &location.next;
+    }
+  }
+}
+
+unsigned MemoryModel::readable(Location& location, ActorId actor, std::memory_order order) const {
+  const unsigned kept = location.mixed ? 1 : std::min(location.count, Location::history);
+  VectorClock visible = actors_[actor].knows.visible;
+  if (order == std::memory_order_seq_cst) {
+    visible.join(seq_cst_fences_);
+    visible[VectorClock::seq_cst_slot] = seq_cst_time_;
+  }
+  unsigned count = 1;
+  while (count < kept && !is_known(location.at_age(count - 1), visible)) ++count;
+  return count;
+}
+
+void MemoryModel::mark_seen(Store& store, ActorId actor, std::memory_order order) {
+  store.first_seen[actor] = std::min(store.first_seen[actor], actors_[actor].knows.happened[actor]);
+  std::uint32_t& in_total_order = store.first_seen[VectorClock::seq_cst_slot];
+  if (order == std::memory_order_seq_cst && in_total_order == never) in_total_order = ++seq_cst_time_;
+}
+
+bool MemoryModel::read(Location& location, unsigned age, ActorId actor, std::memory_order order) {
+  Store& store = location.at_age(age);
+  const bool is_news = store.first_seen[actor] == never && store.changed;
+  mark_seen(store, actor, order);
+  Actor& reader = actors_[actor];
+  (acquires(order) ? reader.knows : reader.for_acquire_fence).join(store.released);
+  return is_news;
+}
+
+void MemoryModel::write(Location& location, Word value, ActorId actor, std::memory_order order, bool modifies) {
+  const Actor& writer = actors_[actor];
+  Knowledge released = releases(order) ? writer.knows : writer.at_release_fence;
+  if (modifies || location.mixed) released.join(location.at_age(0).released);
+  mark_seen(append(location, value, released), actor, order);
+}
+
+void MemoryModel::fence(ActorId actor, std::memory_order order) {
+  Actor& self = actors_[actor];
+  if (acquires(order)) self.knows.join(self.for_acquire_fence);
+  if (order == std::memory_order_seq_cst) {
+    self.knows.visible.join(seq_cst_fences_);
+    self.knows.visible[VectorClock::seq_cst_slot] = seq_cst_time_;
+    seq_cst_fences_ = self.knows.visible;
+  }
+  if (releases(order)) self.at_release_fence = self.knows;
+}
+
+// The kernel interrupts each thread and waits for it, so unlike a fence this does order plain accesses. A thread is
+// taken to stand just after its last step: the plain accesses that it has made since could as well have come later.
+void MemoryModel::process_barrier(ActorId caller) {
+  fence(caller, std::memory_order_seq_cst);
+  const Knowledge before = actors_[caller].knows;
+  for (ActorId actor = 0; actor < max_actors; ++actor) {
+    if (actor == caller) continue;
+    Actor& other = actors_[actor];
+    other.knows.join(other.for_acquire_fence);
+    other.knows.join(before);
+    other.at_release_fence = other.knows;
+    other.at_release_fence.visible[actor] = --other.at_release_fence.happened[actor];
+    learn(caller, other.at_release_fence);
+  }
+  fence(caller, std::memory_order_seq_cst);
+}
+
+}  // namespace stressprim::explore

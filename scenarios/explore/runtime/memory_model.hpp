@@ -1,0 +1,89 @@
+// The C++20 memory model, as far as executing one thread at a time can show it.
+//
+// Each atomic keeps its last few stores, in the order in which they ran. A load may read any of them that coherence
+// allows: none older than one which an access visible to the loader has written or read.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include <stressprim/scenarios/explore/runtime/vector_clock.hpp>
+
+namespace stressprim::explore {
+
+using Word = __uint128_t;
+
+struct Store {
+  Word value;
+  bool changed;            // from the store before
+  Knowledge released;      // what an acquiring reader learns
+  VectorClock first_seen;  // when each actor first wrote or read it; `never` if it has not
+};
+
+struct Location {
+  static constexpr unsigned history = 6;
+
+  Store& at_age(unsigned age) { return stores[(count - 1 - age) % history]; }
+
+  void* address;
+  std::uint8_t size;
+  bool mixed;          // accessed in more than one size, so only memory itself has its value
+  std::uint32_t next;  // in the same word of memory
+  std::uint32_t count;
+  std::array<Store, history> stores;
+};
+
+Word read_word(const void* address, std::size_t size);
+
+class MemoryModel {
+ public:
+  void reset();
+
+  [[nodiscard]] const Knowledge& knowledge(ActorId actor) const { return actors_[actor].knows; }
+  void learn(ActorId actor, const Knowledge& news) { actors_[actor].knows.join(news); }
+
+  // Separates what `actor` has released from what it does next.
+  void tick(ActorId actor) {
+    Knowledge& knows = actors_[actor].knows;
+    knows.visible[actor] = ++knows.happened[actor];
+  }
+
+  // `list` heads the locations in the word at `address`. The reference lasts until the next call.
+  Location& locate(std::uint32_t& list, void* address, std::size_t size);
+  // A plain write makes a new object of whatever it overlaps.
+  void overwrite(std::uint32_t& list, const void* address, std::size_t size);
+
+  // How many of the latest stores a load may read.
+  unsigned readable(Location& location, ActorId actor, std::memory_order order) const;
+  // Returns whether the value was news to `actor`.
+  bool read(Location& location, unsigned age, ActorId actor, std::memory_order order);
+  // A read-modify-write continues the release sequences of the store before it.
+  void write(Location& location, Word value, ActorId actor, std::memory_order order, bool modifies);
+
+  void fence(ActorId actor, std::memory_order order);
+  void process_barrier(ActorId caller);
+
+  // Together these rule out reading what is older than a finished call, without ordering anything else.
+  void publish_call(ActorId actor) { finished_calls_.join(actors_[actor].knows.visible); }
+  void observe_calls(ActorId actor) { actors_[actor].knows.visible.join(finished_calls_); }
+
+ private:
+  struct Actor {
+    Knowledge knows;
+    Knowledge at_release_fence;   // which later relaxed stores release
+    Knowledge for_acquire_fence;  // which earlier relaxed loads would have acquired
+  };
+
+  void mark_seen(Store& store, ActorId actor, std::memory_order order);
+
+  std::array<Actor, max_actors> actors_;
+  VectorClock seq_cst_fences_;
+  VectorClock finished_calls_;
+  std::uint32_t seq_cst_time_ = 0;
+  std::vector<Location> locations_;  // 0 is no location; kept between schedules, since they are large
+  std::uint32_t used_ = 0;
+};
+
+}  // namespace stressprim::explore

@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <tuple>
+#include <utility>
+
+#include <stressprim/scenarios/explore/runtime/scheduler.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+ActorId first_of(ActorSet actors) { return static_cast<ActorId>(std::countr_zero(actors)); }
+
+class Scripted final : public Scheduler {
+ public:
+  explicit Scripted(std::vector<Departure> departures) : departures_(std::move(departures)) {
+    std::sort(departures_.begin(), departures_.end(), earlier);
+  }
+
+  ActorId pick(const Crossroads& at) override {
+    const unsigned wanted = scripted(at.moment, true, max_actors);
+    const bool possible = wanted < max_actors && ((at.runnable | at.dozing) & only(static_cast<ActorId>(wanted))) != 0;
+    return possible ? static_cast<ActorId>(wanted) : plain_pick(at);
+  }
+
+  unsigned choose(Moment moment, Choice, unsigned alternatives) override {
+    return std::min(scripted(moment, false, 0), alternatives - 1);
+  }
+
+ private:
+  static bool earlier(const Departure& left, const Departure& right) {
+    return std::tie(left.moment, left.is_switch) < std::tie(right.moment, right.is_switch);
+  }
+
+  [[nodiscard]] unsigned scripted(Moment moment, bool is_switch, unsigned otherwise) const {
+    const Departure sought{moment, is_switch, 0};
+    const auto found = std::lower_bound(departures_.begin(), departures_.end(), sought, earlier);
+    return found == departures_.end() || earlier(sought, *found) ? otherwise : found->value;
+  }
+
+  std::vector<Departure> departures_;
+};
+
+// What the seeded schedulers share: all choices but that of the next actor.
+class Seeded : public Scheduler {
+ public:
+  unsigned choose(Moment, Choice choice, unsigned alternatives) final {
+    if (choice == Choice::waiter) return static_cast<unsigned>(random_.below(alternatives));
+    if (!random_.chance(choice == Choice::stale_read ? stale_rate_ : spurious_rate_)) return 0;
+    return 1 + static_cast<unsigned>(random_.below(alternatives - 1));
+  }
+
+ protected:
+  explicit Seeded(std::uint64_t seed) : random_(seed) {
+    constexpr std::array stale_rates{0.0, 0.1, 0.5, 0.9};
+    constexpr std::array spurious_rates{0.0, 0.1};
+    stale_rate_ = stale_rates[random_.below(stale_rates.size())];
+    spurious_rate_ = spurious_rates[random_.below(spurious_rates.size())];
+  }
+
+  ActorId any_of(ActorSet actors) {
+    for (auto skip = random_.below(static_cast<unsigned>(std::popcount(actors))); skip > 0; --skip) {
+      actors &= actors - 1;
+    }
+    return first_of(actors);
+  }
+
+  engine::Random random_;
+
+ private:
+  double stale_rate_;
+  double spurious_rate_;
+};
+
+// Draws the next actor uniformly, at one pick in `stride`.
+class RandomWalk final : public Seeded {
+ public:
+  RandomWalk(std::uint64_t seed, unsigned stride, std::uint32_t) : Seeded(seed), stride_(stride) {}
+
+  ActorId pick(const Crossroads& at) override {
+    const bool can_go_on = (at.runnable & only(at.moment.actor)) != 0 && !at.yielding;
+    return can_go_on && random_.below(stride_) != 0 ? at.moment.actor : any_of(at.runnable | at.dozing);
+  }
+
+ private:
+  unsigned stride_;
+};
+
+// Burckhardt, Kothari, Musuvathi and Nagarakatte's PCT: the actor of highest priority runs, and is demoted at
+// `depth` - 1 random points. An actor that yields is demoted too, or a correct spin loop would never end.
+class Pct final : public Seeded {
+ public:
+  Pct(std::uint64_t seed, unsigned depth, std::uint32_t length)
+      : Seeded(seed), patience_(overrun_factor * length + overrun_margin) {
+    for (auto& priority : priorities_) priority = static_cast<std::int64_t>(random_.next() >> 1);
+    for (unsigned point = 0; point + 1 < depth; ++point) {
+      change_points_[point] = 1 + static_cast<std::uint32_t>(random_.below(length));
+    }
+  }
+
+  ActorId pick(const Crossroads& at) override {
+    const ActorSet candidates = at.runnable | at.dozing;
+    // A spinner that writes is not recognised as one, and would keep its priority for ever.
+    if (++picks_ > patience_) return any_of(candidates);
+    if (at.yielding || std::find(change_points_.begin(), change_points_.end(), picks_) != change_points_.end()) {
+      priorities_[at.moment.actor] = --lowest_;
+    }
+    ActorId best = first_of(candidates);
+    for (ActorId actor = best + 1; actor < max_actors; ++actor) {
+      if ((candidates & only(actor)) != 0 && priorities_[actor] > priorities_[best]) best = actor;
+    }
+    return best;
+  }
+
+ private:
+  static constexpr unsigned max_depth = 5;
+  static constexpr std::uint32_t overrun_factor = 2;
+  static constexpr std::uint32_t overrun_margin = 200;
+
+  std::array<std::int64_t, max_actors> priorities_{};
+  std::array<std::uint32_t, max_depth - 1> change_points_{};
+  std::int64_t lowest_ = 0;
+  std::uint32_t picks_ = 0;
+  std::uint32_t patience_;
+};
+
+struct Recipe {
+  std::unique_ptr<Scheduler> (*make)(std::uint64_t seed, unsigned setting, std::uint32_t length);
+  unsigned setting;
+};
+
+template <class Kind>
+std::unique_ptr<Scheduler> make_seeded(std::uint64_t seed, unsigned setting, std::uint32_t length) {
+  return std::make_unique<Kind>(seed, setting, length);
+}
+
+constexpr std::array<Recipe, 8> recipes{{
+    {make_seeded<RandomWalk>, 1},
+    {make_seeded<RandomWalk>, 4},
+    {make_seeded<RandomWalk>, 16},
+    {make_seeded<Pct>, 1},
+    {make_seeded<Pct>, 2},
+    {make_seeded<Pct>, 2},
+    {make_seeded<Pct>, 3},
+    {make_seeded<Pct>, 5},
+}};
+
+}  // namespace
+
+ActorId plain_pick(const Crossroads& at) {
+  const ActorId current = at.moment.actor;
+  if ((at.runnable & only(current)) != 0 && !at.yielding) return current;
+  const ActorSet later = at.runnable & ~(only(current + 1) - 1);
+  return first_of(later != 0 ? later : at.runnable);
+}
+
+std::unique_ptr<Scheduler> scripted_scheduler(std::vector<Departure> departures) {
+  return std::make_unique<Scripted>(std::move(departures));
+}
+
+std::unique_ptr<Scheduler> draw_scheduler(engine::Random& random, std::uint32_t length) {
+  const Recipe& recipe = recipes[random.below(recipes.size())];
+  return recipe.make(random.next(), recipe.setting, std::max(length, 1U));
+}
+
+}  // namespace stressprim::explore

@@ -1,0 +1,64 @@
+// Whatever is open in an execution is decided by a Scheduler, and recorded as departures from one plain policy.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <stressprim/scenarios/engine/detail/random.hpp>
+#include <stressprim/scenarios/explore/runtime/vector_clock.hpp>
+
+namespace stressprim::explore {
+
+// A point in an execution: the `turn`th time that `actor` offered to let another run.
+struct Moment {
+  ActorId actor;
+  std::uint32_t turn;
+
+  auto operator<=>(const Moment&) const = default;
+};
+
+struct Crossroads {
+  Moment moment;
+  ActorSet runnable;
+  ActorSet dozing;  // in a short timed wait, which ends if the actor is picked
+  bool yielding;    // the current actor gains nothing by going on
+};
+
+// Alternative 0 is always the ordinary one: the latest store, no spurious event, the first waiter.
+enum class Choice : std::uint8_t { stale_read, spurious_event, waiter };
+
+class Scheduler {
+ public:
+  virtual ~Scheduler() = default;
+  virtual ActorId pick(const Crossroads& at) = 0;
+  virtual unsigned choose(Moment moment, Choice choice, unsigned alternatives) = 0;
+};
+
+// The plain policy: go on until blocked or yielding, then take the next runnable actor in turn.
+ActorId plain_pick(const Crossroads& at);
+
+struct Departure {
+  Moment moment;
+  bool is_switch;  // to the actor `value`; otherwise `value` is the alternative chosen
+  unsigned value;
+};
+
+struct Conditions {
+  bool reuse_memory = false;  // at once, which finds ABA; otherwise never, which finds use after free
+  bool fence_calls = false;   // a call sees the stores of every call that returned before it began
+};
+
+// With the program, this is all that an execution depends on.
+struct Schedule {
+  Conditions conditions;
+  std::vector<Departure> departures;
+};
+
+// Follows `departures` where they apply, and the plain policy elsewhere.
+std::unique_ptr<Scheduler> scripted_scheduler(std::vector<Departure> departures);
+
+// One of the random and PCT schedulers. `length` is about how many picks an execution has.
+std::unique_ptr<Scheduler> draw_scheduler(engine::Random& random, std::uint32_t length);
+
+}  // namespace stressprim::explore

@@ -1,0 +1,19 @@
+// What the commands need to know of the explorer, which runs in a program of its own.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace stressprim::explore {
+
+// The `thread` of a step before the program's threads start or after they end.
+inline constexpr int main_thread = -1;
+
+// Executions that the C++ memory model allows and the explorer never produces.
+inline constexpr std::array<std::string_view, 3> not_modelled{
+    "load buffering",
+    "stores to one atomic taking effect out of the order in which they ran",
+    "reads more than five stores old",
+};
+
+}  // namespace stressprim::explore

@@ -1,0 +1,62 @@
+#include <array>
+
+#include <stressprim/scenarios/engine/detail/errors.hpp>
+#include <stressprim/scenarios/explore/sampler.hpp>
+#include <stressprim/scenarios/explore/search.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+constexpr std::uint64_t schedules_per_program = 8;
+
+// Most faults need only two threads, and small programs have the fewest schedules to hide in.
+check::Shape draw_shape(engine::Random& random, std::size_t most_threads, check::Features features) {
+  constexpr std::array<std::size_t, 8> thread_counts{2, 2, 2, 2, 3, 3, 3, 4};
+  constexpr std::size_t most_calls_in_all = 10;
+  constexpr double allocation_failure_share = 0.2;
+  const std::size_t threads = std::min(thread_counts[random.below(thread_counts.size())], most_threads);
+  return {.threads = threads,
+          .calls = 1 + random.below(most_calls_in_all / threads),
+          .small = true,
+          .allocation_failure = random.chance(allocation_failure_share),
+          .features = features};
+}
+
+void tally(SearchResult& result, const Outcome& outcome, const check::Program& program) {
+  if (outcome.ending == Ending::unsupported) throw engine::Unsupported(outcome.finding.message);
+  ++result.schedules;
+  result.steps += outcome.steps;
+  result.stale_schedules += outcome.stale_reads > 0;
+  result.unfinished_schedules += outcome.ending == Ending::out_of_steps;
+  if (outcome.ending == Ending::failed) result.witness = {program, outcome.schedule, outcome.finding.kind};
+}
+
+}  // namespace
+
+SearchResult search(ProgramTrial& trial, const SearchPlan& plan) {
+  const auto start = std::chrono::steady_clock::now();
+  SearchResult result;
+  const auto goes_on = [&] {
+    const auto elapsed = std::chrono::steady_clock::now() - start;
+    result.elapsed = elapsed;
+    return !result.witness && result.schedules < plan.schedules && (elapsed < plan.duration || result.schedules == 0);
+  };
+  engine::Random random(plan.seed);
+  check::Program program = plan.only_program.value_or(check::Program{});
+  while (goes_on()) {
+    if (!plan.only_program) {
+      trial.contract().generate(program, draw_shape(random, plan.most_threads, trial.factory().features()), random);
+    }
+    if (program.threads.size() > plan.most_threads) {
+      throw engine::Unsupported("its programs need " + std::to_string(program.threads.size()) + " threads");
+    }
+    result.programs = plan.only_program ? 1 : result.programs + 1;
+    Sampler sampler(trial, program, random);
+    for (std::uint64_t count = 0; count < schedules_per_program && goes_on(); ++count) {
+      tally(result, sampler.next(), program);
+    }
+  }
+  return result;
+}
+
+}  // namespace stressprim::explore

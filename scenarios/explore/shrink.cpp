@@ -1,0 +1,87 @@
+#include <stressprim/scenarios/check/programs.hpp>
+#include <stressprim/scenarios/explore/sampler.hpp>
+#include <stressprim/scenarios/explore/search.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+// Effort is counted in steps rather than time, so that the result is the same on every run.
+class Shrinker {
+ public:
+  Shrinker(ProgramTrial& trial, Witness witness) : trial_(trial), best_(std::move(witness)) {}
+
+  Witness run() && {
+    effort_left_ = effort_per_stage;
+    check::shrink(trial_.contract(), best_.program, [this](const check::Program& smaller) { return adopt(smaller); });
+    effort_left_ = effort_per_stage;
+    seek_simpler_schedule();
+    effort_left_ = effort_per_stage;
+    drop_departures();
+    return std::move(best_);
+  }
+
+ private:
+  static constexpr std::int64_t effort_per_stage = 6'000'000;
+  static constexpr std::int64_t effort_per_schedule = 50;
+  static constexpr unsigned schedules_per_candidate = 400;
+  static constexpr unsigned rivals = 8;
+
+  bool fails_alike(const Outcome& outcome) {
+    effort_left_ -= effort_per_schedule + outcome.steps;
+    return outcome.ending == Ending::failed && outcome.finding.kind == best_.kind;
+  }
+
+  const Outcome& follow(const check::Program& program, const Schedule& schedule) {
+    return trial_.perform(program, *scripted_scheduler(schedule.departures), schedule.conditions);
+  }
+
+  // Takes `smaller` as the witness's program if some schedule of it fails.
+  bool adopt(const check::Program& smaller) {
+    Sampler sampler(trial_, smaller, random_);
+    for (unsigned attempt = 0; attempt < schedules_per_candidate && effort_left_ > 0; ++attempt) {
+      const Outcome& outcome = attempt == 0 ? follow(smaller, best_.schedule) : sampler.next();
+      if (!fails_alike(outcome)) continue;
+      best_.program = smaller;
+      best_.schedule = outcome.schedule;
+      return true;
+    }
+    return false;
+  }
+
+  void seek_simpler_schedule() {
+    Sampler sampler(trial_, best_.program, random_);
+    unsigned found = 0;
+    for (unsigned attempt = 0; attempt < rivals * schedules_per_candidate && effort_left_ > 0; ++attempt) {
+      const Outcome& outcome = sampler.next();
+      if (!fails_alike(outcome)) continue;
+      if (outcome.schedule.departures.size() < best_.schedule.departures.size()) best_.schedule = outcome.schedule;
+      if (++found == rivals) return;
+    }
+  }
+
+  // Takes out ever shorter stretches, from the end, for as long as the failure stays.
+  void drop_departures() {
+    for (std::size_t length = best_.schedule.departures.size(); length > 0; length /= 2) {
+      for (std::size_t end = best_.schedule.departures.size(); end >= length && effort_left_ > 0;) {
+        Schedule fewer = best_.schedule;
+        const auto last = fewer.departures.begin() + static_cast<std::ptrdiff_t>(end);
+        fewer.departures.erase(last - static_cast<std::ptrdiff_t>(length), last);
+        if (const Outcome& outcome = follow(best_.program, fewer); fails_alike(outcome)) {
+          best_.schedule = outcome.schedule;
+        }
+        end = std::min(end - length, best_.schedule.departures.size());
+      }
+    }
+  }
+
+  ProgramTrial& trial_;
+  Witness best_;
+  engine::Random random_{1};
+  std::int64_t effort_left_ = 0;
+};
+
+}  // namespace
+
+Witness shrink(ProgramTrial& trial, Witness witness) { return Shrinker(trial, std::move(witness)).run(); }
+
+}  // namespace stressprim::explore
