@@ -22,8 +22,9 @@ class Singletons {
   explicit Singletons(const engine::Setup& /*setup*/ = {}) {
     for (std::size_t turn = 0; turn < type_count; ++turn) {
       with_type(turn, [&](auto type) {
-        const auto initialise = [turn](Plain<type()>& object) { object.stamp = turn + 1; };
-        engine::require(interner_.template register_singleton<Plain<type()>>(initialise),
+        using T = Plain<type()>;
+        const auto initialise = [turn](T& object) { object.stamp = turn + 1; };
+        engine::require(interner_.template register_singleton<T>(initialise),
                         "the first registration of a singleton was refused");
       });
     }

@@ -60,7 +60,7 @@ struct Lone {
 struct Thrown {};
 
 // Anything but null, false or a std::exception, such as a thrown const char*, fails the test.
-bool refuses(const auto& call) {
+bool is_refused(const auto& call) {
   try {
     return !call();
   } catch (const std::exception&) {
@@ -170,14 +170,14 @@ TYPED_TEST(InternerContract, GivesTheSingletonThatWasRegistered) {
 TYPED_TEST(InternerContract, RefusesUnregisteredTypesAndRegistersASingletonOnce) {
   if constexpr (ChecksRegistration<TypeParam> && ConcurrentRegistration<TypeParam> && HasSingletons<TypeParam>) {
     auto& shared = this->interner;
-    EXPECT_TRUE(refuses([&] { return shared.template get<Second>({1}); }));
-    EXPECT_TRUE(refuses([&] { return shared.template singleton<Lone>(); }));
+    EXPECT_TRUE(is_refused([&] { return shared.template get<Second>({1}); }));
+    EXPECT_TRUE(is_refused([&] { return shared.template singleton<Lone>(); }));
     std::atomic<int> winners{0};
     test::run_together(4, [&](int thread) {
       shared.template register_type<Second>();
       EXPECT_EQ(shared.template get<Second>({1})->id.value(), 1);
-      winners +=
-          !refuses([&] { return shared.template register_singleton<Lone>([&](Lone& lone) { lone.owner = thread; }); });
+      winners += !is_refused(
+          [&] { return shared.template register_singleton<Lone>([&](Lone& lone) { lone.owner = thread; }); });
       EXPECT_GE(shared.template singleton<Lone>()->owner, 0);
     });
     EXPECT_EQ(winners, 1);
@@ -203,7 +203,7 @@ TYPED_TEST(InternerContract, AConstructorMayIntern) {
 TYPED_TEST(InternerContract, AConstructorIsRefusedItsOwnKey) {
   if (!DetectsRecursion<TypeParam>) GTEST_SKIP() << "not declared";
   bool refused = false;
-  EXPECT_NE(this->get({1, [&] { refused = refuses([&] { return this->get({1}); }); }}), nullptr);
+  EXPECT_NE(this->get({1, [&] { refused = is_refused([&] { return this->get({1}); }); }}), nullptr);
   EXPECT_TRUE(refused);
 }
 
