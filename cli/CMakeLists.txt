@@ -1,16 +1,18 @@
 find_package(CLI11 REQUIRED)
 find_package(benchmark REQUIRED)
 
-# Every source here belongs to the one program.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# The child's side of the protocol, which the explorer shares.
+add_library(stressprim_serve STATIC channel.cpp serve.cpp)
+target_link_libraries(stressprim_serve PUBLIC stressprim_engine fmt::fmt nlohmann_json::nlohmann_json)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(REMOVE_ITEM sources channel.cpp serve.cpp)
 add_executable(stressprim ${sources})
-target_link_libraries(stressprim PRIVATE stressprim_engine
-  benchmark::benchmark CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-foreach(library stressprim_check stressprim_stress stressprim_explore)
-  target_link_libraries(stressprim PRIVATE $<TARGET_NAME_IF_EXISTS:${library}>)
-endforeach()
+target_link_libraries(stressprim PRIVATE stressprim_serve stressprim_stress benchmark::benchmark CLI11::CLI11)
 # Nothing in this folder is timed, and CLI11 and nlohmann-json take three times as long to compile optimised.
 target_compile_options(stressprim PRIVATE -O0)
+target_compile_options(stressprim_serve PRIVATE -O0)
+set_target_properties(stressprim PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
 
 add_custom_target(stressprim_commit
   COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.h"

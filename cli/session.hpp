@@ -24,6 +24,7 @@ class Session {
 
   results::Report& report() { return report_; }
   Progress& progress() { return progress_; }
+  [[nodiscard]] const std::string& output() const { return output_; }
 
   // Where text for people goes: standard output, unless the report does.
   [[nodiscard]] std::FILE* screen() const { return screen_; }

@@ -35,8 +35,8 @@ def test_every_command_works(request, origin, stressprim, tmp_path, source, buil
     moved("merge", "1.json", "2.json", "-o", "run.json")
     moved("compare", "run.json", "run.json", "--allow-inconclusive")
     assert "interner" in moved("export", "run.json", "--format", "csv").stdout
-    moved("gate", moved.path, moved.path, "interner", "hit", "--impl", "core", "--budget", "200ms", "--threshold", "90%",
-          "--allow-inconclusive")
+    moved("gate", moved.path, moved.path, "interner", "hit", "--impl", "core", "--budget", "200ms",
+          "--threshold", "90%", "--allow-inconclusive")
     moved("micro", "spsc-queue", "--benchmark_min_time=0.001")
     moved("stress", "spsc-queue", "--impl", "false-empty", "--duration", "60s", exit=1)
     moved("explore", "spsc-queue", "--impl", "relaxed-publish", "--duration", "60s", "-o", "race.json", exit=1)
