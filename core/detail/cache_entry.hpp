@@ -1,0 +1,166 @@
+// One key of a cache with its value, and the two ways in which a caller holds one.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <thread>
+#include <utility>
+
+#include <stressprim/core/detail/reclamation.hpp>
+#include <stressprim/core/error.hpp>
+
+namespace stressprim::detail {
+
+// Kept in the low bits of an entry's hash, so that one comparison finds a ready entry.
+enum class CacheStage : std::uint64_t { pending, awaited, ready, failed };
+inline constexpr std::uint64_t cache_stage_mask = 3;
+
+constexpr std::uint64_t cache_tag(std::uint64_t hash, CacheStage stage) noexcept {
+  return hash | static_cast<std::uint64_t>(stage);
+}
+
+struct CacheFailure {
+  Error error;
+  std::exception_ptr exception;  // if set, `error` means nothing
+};
+
+// What no hit touches, in a base of its own so that it comes first and the rest lies together.
+struct CacheEntryHeader : Retired {
+  // The cache's own reference lasts until the entry is reclaimed; handles and waiters hold the others.
+  std::atomic<std::size_t> references{1};
+  const std::thread::id creator = std::this_thread::get_id();
+};
+
+// A pending key may borrow its caller's memory, so it is read only under the lock of its bucket. A ready entry's key
+// and value never change. A failed entry has a failure and neither of those.
+template <class K, class V, class OrderHook>
+struct CacheEntry : CacheEntryHeader, OrderHook {
+  using Key = K;
+  using Value = V;
+
+  template <class Argument>
+  CacheEntry(std::uint64_t key_hash, Argument&& argument) : tag(key_hash), key(std::forward<Argument>(argument)) {}
+
+  ~CacheEntry() {
+    const CacheStage last = stage(std::memory_order_relaxed);
+    if (last == CacheStage::failed) {
+      std::destroy_at(&failure);
+      return;
+    }
+    std::destroy_at(std::addressof(key));  // first, since it may point into the value
+    if (last == CacheStage::ready) std::destroy_at(std::addressof(value));
+  }
+
+  std::uint64_t hash() const noexcept { return tag.load(std::memory_order_relaxed) & ~cache_stage_mask; }
+
+  CacheStage stage(std::memory_order order) const noexcept { return CacheStage{tag.load(order) & cache_stage_mask}; }
+
+  // Acquire: pairs with the release in `settle`.
+  bool is_settled() const noexcept { return stage(std::memory_order_acquire) >= CacheStage::ready; }
+
+  // Publishes the value or the failure, and says whether anyone sleeps on it.
+  // Release: pairs with the acquires in `is_settled` and `CacheTable::find_ready`.
+  bool settle(CacheStage outcome) noexcept {
+    const std::uint64_t before = tag.exchange(cache_tag(hash(), outcome), std::memory_order_release);
+    return CacheStage{before & cache_stage_mask} == CacheStage::awaited;
+  }
+
+  void ask_for_wake_up() noexcept {
+    std::uint64_t expected = cache_tag(hash(), CacheStage::pending);
+    tag.compare_exchange_strong(expected, cache_tag(hash(), CacheStage::awaited), std::memory_order_relaxed);
+  }
+
+  void retain() noexcept { references.fetch_add(1, std::memory_order_relaxed); }
+
+  // Release and acquire: pair with each other, so that every holder's reads precede the destruction.
+  void release() noexcept {
+    if (references.load(std::memory_order_acquire) == 1 || references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+      delete this;
+    }
+  }
+
+  std::atomic<CacheEntry*> next_in_bucket{nullptr};
+  std::atomic<std::uint64_t> tag;
+  union {
+    Key key;
+  };
+  union {
+    Value value;
+    CacheFailure failure;
+  };
+};
+
+// Shares the ownership of a value, and may outlive the cache. Copying one writes to a shared count.
+template <class Entry>
+class CacheHandle {
+ public:
+  using Value = typename Entry::Value;
+
+  CacheHandle() = default;
+  // Takes over a reference.
+  explicit CacheHandle(Entry* entry) noexcept : entry_(entry) {}
+  CacheHandle(const CacheHandle& other) noexcept : entry_(other.entry_) {
+    if (entry_ != nullptr) entry_->retain();
+  }
+  CacheHandle(CacheHandle&& other) noexcept : entry_(std::exchange(other.entry_, nullptr)) {}
+  CacheHandle& operator=(CacheHandle other) noexcept {
+    std::swap(entry_, other.entry_);
+    return *this;
+  }
+  ~CacheHandle() {
+    if (entry_ != nullptr) drop(entry_);
+  }
+
+  explicit operator bool() const noexcept { return entry_ != nullptr; }
+  const Value& operator*() const noexcept { return entry_->value; }
+  const Value* operator->() const noexcept { return std::addressof(entry_->value); }
+
+ private:
+  template <class>
+  friend class CacheGuard;
+
+  [[gnu::noinline]] static void drop(Entry* entry) noexcept { entry->release(); }
+
+  Entry* entry_ = nullptr;
+};
+
+// Keeps a value alive for a short while, at no cost to other threads. It holds back the destruction of whatever the
+// cache evicts meanwhile, and must end before the cache does.
+template <class Entry>
+class CacheGuard {
+ public:
+  using Value = typename Entry::Value;
+
+  CacheGuard() = default;
+  CacheGuard(Entry* entry, ReadGuard&& reading) noexcept : entry_(entry), reading_(std::move(reading)) {}
+  // Takes over a reference.
+  explicit CacheGuard(Entry* entry) noexcept : entry_(entry) {}
+  CacheGuard(CacheGuard&& other) noexcept
+      : entry_(std::exchange(other.entry_, nullptr)), reading_(std::move(other.reading_)) {}
+  CacheGuard& operator=(CacheGuard other) noexcept {
+    std::swap(entry_, other.entry_);
+    std::swap(reading_, other.reading_);
+    return *this;
+  }
+  [[gnu::always_inline]] ~CacheGuard() {
+    if (!reading_ && entry_ != nullptr) CacheHandle<Entry>::drop(entry_);
+  }
+
+  explicit operator bool() const noexcept { return entry_ != nullptr; }
+  const Value& operator*() const noexcept { return entry_->value; }
+  const Value* operator->() const noexcept { return std::addressof(entry_->value); }
+
+  // For keeping the value. An empty guard gives an empty handle.
+  CacheHandle<Entry> handle() const noexcept {
+    if (entry_ != nullptr) entry_->retain();
+    return CacheHandle<Entry>(entry_);
+  }
+
+ private:
+  Entry* entry_ = nullptr;
+  ReadGuard reading_;  // without it, the guard owns a reference
+};
+
+}  // namespace stressprim::detail

@@ -1,0 +1,248 @@
+// What a cache holds, and how entries come and go: admission, eviction and reclamation. It runs no code of the user's
+// but destructors, and those with no lock held.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+
+#include <stressprim/core/detail/cache_entry.hpp>
+#include <stressprim/core/detail/cache_order.hpp>
+#include <stressprim/core/detail/cache_table.hpp>
+#include <stressprim/core/detail/platform.hpp>
+#include <stressprim/core/detail/reclamation.hpp>
+#include <stressprim/core/detail/spin_lock.hpp>
+
+namespace stressprim::detail {
+
+// Numbers threads in the order of their first miss, so that the first few never share a shard.
+inline std::size_t cache_thread_number() noexcept {
+  static constinit std::atomic<std::size_t> threads{0};
+  static constinit thread_local std::size_t number = 0;
+  if (number == 0) number = threads.fetch_add(1, std::memory_order_relaxed) + 1;
+  return number;
+}
+
+// A thread files what it creates in a shard of its own and, in a full cache, evicts from there too, unless another
+// shard has clearly older entries. The count of entries then stays as it is, so a miss writes to no line that all
+// threads share. Shards are locked in order of address, and before any bucket.
+template <class Entry, class Order>
+class CacheStore {
+ public:
+  explicit CacheStore(std::size_t capacity) : capacity_(capacity) {
+    for (auto& oldest : oldest_) oldest.store(no_stamp, std::memory_order_relaxed);
+  }
+
+  CacheTable<Entry>& table() noexcept { return table_; }
+  [[gnu::always_inline]] ReadGuard guard() const { return reclaimer_.guard(); }
+  [[gnu::always_inline]] void touch(Entry& entry) noexcept { Order::touch(entry, clock_); }
+
+  std::size_t size() const noexcept { return size_.load(std::memory_order_relaxed); }
+  // Sequentially consistent, here and in `limit`, for the reason that `CacheTable` gives.
+  std::size_t capacity() const noexcept { return capacity_.load(); }
+
+  // Before an entry is linked, so that admitting it cannot fail.
+  void make_room() { table_.make_room(std::min(size() + 1, capacity())); }
+
+  // Makes a linked entry ready, in a free place or in that of a victim. `wake` runs if it has sleeping waiters.
+  template <class Wake>
+  void admit(Entry& entry, Wake&& wake) noexcept {
+    Shard& home = home_shard();
+    RetiredList batch;
+    bool awaited = false;
+    for (Backoff backoff;;) {
+      Shard& donor = choose_donor(home);
+      const TwoLocks locks(home, donor);
+      if (place(entry, home, donor)) {
+        awaited = entry.settle(CacheStage::ready);
+        batch = home.retired.take_batch(batch_size());
+        break;
+      }
+      if (donor.queue.oldest() == no_stamp) backoff.pause();  // the only entries are on their way into other shards
+    }
+    if (awaited) wake();
+    reclaimer_.reclaim(std::move(batch), dispose);
+    if (size() > capacity()) trim();
+  }
+
+  // Takes the cache's reference to an entry that has been unlinked.
+  void retire(Entry& entry) noexcept {
+    Shard& home = home_shard();
+    std::unique_lock lock(home.lock);
+    home.retired.push(&entry);
+    RetiredList batch = home.retired.take_batch(batch_size());
+    lock.unlock();
+    reclaimer_.reclaim(std::move(batch), dispose);
+  }
+
+  // Under every lock, so that nothing is evicted for the sake of an earlier capacity once this has returned.
+  void limit(std::size_t capacity) noexcept {
+    const AllLocks locks(shards_);
+    capacity_.store(capacity);
+  }
+
+  // Evicts the excess, and destroys all that has been evicted and is not in use.
+  [[gnu::noinline]] void trim() noexcept {
+    reclaimer_.reclaim(evict_excess(), dispose);
+    reclaimer_.collect(dispose);
+  }
+
+  // For the destructor: lets go of each entry that `may_destroy` approves, and leaks the others.
+  template <class MayDestroy>
+  void drain(MayDestroy&& may_destroy) noexcept {
+    for (bool again = true; again;) {
+      again = false;  // a destructor may have put something back
+      limit(0);
+      RetiredList all = evict_excess();
+      reclaimer_.drain(all, [&](Retired* node) {
+        again = true;
+        if (may_destroy(static_cast<const Entry&>(*node))) dispose(node);
+      });
+    }
+  }
+
+ private:
+  // A batch costs one process-wide barrier, but its values live on until it is full.
+  static constexpr std::size_t smallest_batch = 16;
+  static constexpr std::size_t largest_batch = 512;
+  static constexpr std::size_t batches_per_capacity = 4;
+  // How many generations younger than the oldest a thread's own victim may be. A small cache can afford none.
+  static constexpr std::uint64_t largest_slack = 2;
+  static constexpr std::size_t capacity_per_slack = 128;
+
+  struct alignas(cache_line) Shard {
+    SpinLock lock;
+    RetiredList retired;
+    typename Order::Queue queue;
+  };
+  using Shards = std::array<Shard, Order::shards>;
+
+  class TwoLocks {
+   public:
+    TwoLocks(Shard& one, Shard& other) noexcept : first_(std::min(&one, &other)->lock) {
+      if (&one != &other) second_ = std::unique_lock(std::max(&one, &other)->lock);
+    }
+
+   private:
+    std::lock_guard<SpinLock> first_;
+    std::unique_lock<SpinLock> second_;
+  };
+
+  class AllLocks {
+   public:
+    explicit AllLocks(Shards& shards) noexcept : shards_(shards) {
+      for (Shard& shard : shards_) shard.lock.lock();
+    }
+    AllLocks(const AllLocks&) = delete;
+    AllLocks& operator=(const AllLocks&) = delete;
+    ~AllLocks() {
+      for (Shard& shard : shards_) shard.lock.unlock();
+    }
+
+   private:
+    Shards& shards_;
+  };
+
+  static void dispose(Retired* node) noexcept { static_cast<Entry*>(node)->release(); }
+
+  std::size_t batch_size() const noexcept {
+    return std::clamp(capacity() / batches_per_capacity, smallest_batch, largest_batch);
+  }
+
+  Shard& home_shard() noexcept { return shards_[cache_thread_number() % Order::shards]; }
+
+  std::atomic<std::uint64_t>& oldest_of(const Shard& shard) noexcept {
+    return oldest_[static_cast<std::size_t>(&shard - shards_.data())];
+  }
+
+  void advertise(const Shard& shard) noexcept {
+    const std::uint64_t oldest = shard.queue.oldest();
+    if (oldest_of(shard).load(std::memory_order_relaxed) != oldest) {
+      oldest_of(shard).store(oldest, std::memory_order_relaxed);
+    }
+  }
+
+  // The shard with the oldest entries, or `preferred` if its own are within `slack` of them.
+  Shard& oldest_shard(Shard& preferred, std::uint64_t slack) noexcept {
+    Shard* chosen = &preferred;
+    const std::uint64_t own = oldest_of(preferred).load(std::memory_order_relaxed);
+    std::uint64_t to_beat = own - std::min(own, slack);
+    for (std::size_t index = 0; index < Order::shards; ++index) {
+      const std::uint64_t oldest = oldest_[index].load(std::memory_order_relaxed);
+      if (oldest < to_beat) {
+        to_beat = oldest;
+        chosen = &shards_[index];
+      }
+    }
+    return *chosen;
+  }
+
+  Shard& choose_donor(Shard& home) noexcept {
+    if (size() < capacity()) return home;
+    return oldest_shard(home, std::min<std::uint64_t>(capacity() / capacity_per_slack, largest_slack));
+  }
+
+  // Under the locks of both shards. False if the donor had no victim after all.
+  bool place(Entry& entry, Shard& home, Shard& donor) noexcept {
+    const std::size_t places = capacity();
+    if (places == 0) {
+      remove(entry, home.retired);
+      return true;
+    }
+    if (!take_free_place(places) && !evict(donor, home.retired)) return false;
+    home.queue.admit(entry, clock_, places);
+    advertise(home);
+    return true;
+  }
+
+  bool take_free_place(std::size_t places) noexcept {
+    for (std::size_t taken = size(); taken < places;) {
+      if (size_.compare_exchange_weak(taken, taken + 1, std::memory_order_relaxed)) return true;
+    }
+    return false;
+  }
+
+  bool evict(Shard& donor, RetiredList& retired) noexcept {
+    auto* const victim = donor.queue.pop(clock_);
+    advertise(donor);
+    if (victim == nullptr) return false;
+    if (const auto* next = donor.queue.front()) prefetch_for_write(next);
+    remove(static_cast<Entry&>(*victim), retired);
+    return true;
+  }
+
+  void remove(Entry& entry, RetiredList& retired) noexcept {
+    table_.lock(entry.hash()).unlink(entry);
+    retired.push(&entry);
+  }
+
+  // Returns the excess along with all that the shards had retired.
+  RetiredList evict_excess() noexcept {
+    RetiredList retired;
+    const AllLocks locks(shards_);
+    for (Shard& shard : shards_) retired.append(std::move(shard.retired));
+    std::size_t left = size();
+    while (left > capacity()) {
+      if (evict(oldest_shard(shards_.front(), 0), retired)) --left;
+    }
+    size_.store(left, std::memory_order_relaxed);
+    return retired;
+  }
+
+  // What every hit reads.
+  alignas(cache_line) CacheTable<Entry> table_;
+  std::atomic<std::size_t> capacity_;
+  Reclaimer reclaimer_;
+  alignas(cache_line) CacheClock clock_{0};
+
+  alignas(cache_line) std::atomic<std::size_t> size_{0};  // rises under any shard's lock, falls under all
+  // Each queue's `oldest`, for choosing a donor without locks.
+  alignas(cache_line) std::array<std::atomic<std::uint64_t>, Order::shards> oldest_;
+  Shards shards_;
+};
+
+}  // namespace stressprim::detail

@@ -1,0 +1,58 @@
+// The calls of generated programs, as the model and the subject both read them.
+#pragma once
+
+#include <cstdint>
+
+#include <stressprim/scenarios/check/detail/program.hpp>
+
+namespace stressprim::cache::detail {
+
+// A `get_or_create` whose creator runs is two steps: up to the creator's start, and from there as `op_finish`. Its
+// `value` is what that creator makes; that of a resize is the capacity.
+enum Op { op_get_or_create, op_finish, op_get, op_size, op_capacity, op_set_capacity, op_set_capacity_lazily };
+
+// Bits of `Call::mode`.
+enum Mode {
+  creator_fails = 1 << 0,
+  creator_throws = 1 << 1,
+  creator_pauses = 1 << 2,
+  creator_outlasts = 1 << 3,  // returns only when the other threads have ended
+  creator_nests = 1 << 4,     // asks for the key `Call::other`, with the next value
+  from_own_creator = 1 << 5,  // made by a creator of the same key
+  reader_pauses = 1 << 6,
+  alone = 1 << 7,  // no other call overlaps it
+};
+
+inline bool has_mode(const check::Call& call, int modes) { return (call.mode & modes) != 0; }
+
+enum Status { done, absent, creating, returned_error, threw };
+
+enum Feature : check::Features {
+  can_get = 1 << 0,
+  can_size = 1 << 1,
+  can_capacity = 1 << 2,
+  can_set_capacity = 1 << 3,
+  can_set_capacity_lazily = 1 << 4,
+  creators_may_fail = 1 << 5,
+  single_flight = 1 << 6,
+  get_waits = 1 << 7,
+  exact_capacity = 1 << 8,
+  failure_keeps_entries = 1 << 9,
+  concurrent_creation = 1 << 10,
+  nested_creation = 1 << 11,
+  detects_recursion = 1 << 12,
+  reentrant_destructors = 1 << 13,
+  survives_allocation_failure = 1 << 14,
+};
+
+// Programs use the keys below this.
+inline constexpr std::int64_t key_limit = 7;
+
+inline std::size_t initial_capacity(const check::Config& config) {
+  return static_cast<std::size_t>(config.settings[0]);
+}
+
+// It has nothing to read: the count of references that shares an exception among threads is hidden from checkers.
+struct CreatorThrew {};
+
+}  // namespace stressprim::cache::detail

@@ -1,0 +1,109 @@
+// The invariants of the timed scenarios, shown to fail on broken caches. One worker runs, so nothing depends on timing.
+#include <map>
+
+#include <gtest/gtest.h>
+
+#include <stressprim/scenarios/cache/plugin.hpp>
+
+namespace stressprim::cache::detail {
+namespace {
+
+// Grants one round, and a fixed number of batches.
+struct CountingMeter final : engine::Meter {
+  Place place() const override { return {0, 1, false}; }
+  void follow() override {}
+  std::size_t next(std::uint64_t) override { return batches-- > 0 ? 100 : 0; }
+  bool next_round(const std::function<void()>& reset) override { return single_round() && (reset(), true); }
+  bool single_round() override { return !std::exchange(started, true); }
+  engine::Nanoseconds begin_paced() override { return 0; }
+  void end_paced(engine::Kind, engine::Nanoseconds) override {}
+  engine::Nanoseconds now() const override { return 0; }
+  void record(engine::Kind, engine::Nanoseconds) override {}
+  void count(std::string_view counter, double amount) override { counters[std::string(counter)] += amount; }
+
+  int batches = 10;
+  bool started = false;
+  engine::Counters counters;
+};
+
+enum class Defect { none, wrong_value, forgets, never_evicts, keeps_errors, shrink_empties, invents };
+Defect defect = Defect::none;
+
+template <class Key, class Value>
+struct Defective {
+  static constexpr bool exact_capacity = true;
+  static constexpr std::size_t max_key_bytes = 8;
+
+  explicit Defective(std::size_t initial) : capacity(initial) {}
+
+  bool get_or_create(const Key& key, auto&& create, auto&& read) {
+    if (defect == Defect::invents) return read(Value{key}), true;
+    const auto found = defect == Defect::wrong_value ? entries.begin() : entries.find(key);
+    const bool creates = found == entries.end() || defect == Defect::forgets;
+    const std::optional<Value> value = creates ? create() : found->second;
+    if (value || defect == Defect::keeps_errors) entries[key] = value;
+    set_capacity(capacity);
+    if (value) read(*value);
+    return value.has_value();
+  }
+
+  std::size_t size() const { return entries.size(); }
+
+  void set_capacity(std::size_t wanted) {
+    if (defect == Defect::shrink_empties && wanted < capacity) entries.clear();
+    capacity = wanted;
+    while (entries.size() > capacity && defect != Defect::never_evicts) entries.erase(entries.begin());
+  }
+
+  std::size_t capacity;
+  std::map<Key, std::optional<Value>> entries;
+};
+
+using Broken = Defective<Id, Payload>;
+using Make = std::unique_ptr<engine::Workload> (*)(const engine::Setup&);
+
+engine::Counters run_with(Defect chosen, Make make, std::int64_t key_bytes = 8) {
+  static constexpr std::array<Id, 5> trace{1, 2, 1, 3, 1};
+  defect = chosen;
+  const engine::Setup setup{.params = engine::Params({{"capacity", std::int64_t{16}},
+                                                      {"skew", 0.99},
+                                                      {"create_cost", std::int64_t{0}},
+                                                      {"key_bytes", key_bytes},
+                                                      {"failure_rate", 0.5},
+                                                      {"resize_every", std::int64_t{100}}}),
+                            .input = std::as_bytes(std::span(trace))};
+  CountingMeter meter;
+  const auto workload = make(setup);
+  workload->work(meter, false);
+  workload->finish(meter.counters);
+  return meter.counters;
+}
+
+TEST(CacheWorkloads, EachPassesASoundCacheAndFailsABrokenOne) {
+  const std::pair<Make, Defect> cases[] = {{make_lookups<Defective, 1>, Defect::wrong_value},
+                                           {make_lookups<Defective, 1>, Defect::forgets},
+                                           {make_lookups<Defective, 10>, Defect::never_evicts},
+                                           {engine::make_workload<Stampede<Broken>>, Defect::invents},
+                                           {engine::make_workload<Flaky<Broken>>, Defect::keeps_errors},
+                                           {engine::make_workload<Resize<Broken>>, Defect::shrink_empties},
+                                           {engine::make_workload<Nested<Broken>>, Defect::never_evicts},
+                                           {engine::make_workload<Trace<Broken>>, Defect::wrong_value}};
+  for (const auto& [make, broken] : cases) {
+    EXPECT_NO_THROW(run_with(Defect::none, make)) << static_cast<int>(broken);
+    EXPECT_THROW(run_with(broken, make), engine::Violation) << static_cast<int>(broken);
+  }
+}
+
+TEST(CacheWorkloads, CountHitsAndMisses) {
+  EXPECT_EQ(run_with(Defect::none, engine::make_workload<Trace<Broken>>),
+            (engine::Counters{{"hits", 2}, {"misses", 3}, {"hit_ratio", 0.4}}));
+  EXPECT_EQ(run_with(Defect::none, make_lookups<Defective, 1>),
+            (engine::Counters{{"hits", 1000}, {"misses", 0}, {"hit_ratio", 1}}));
+}
+
+TEST(CacheWorkloads, SkipKeysThatAreTooLong) {
+  EXPECT_THROW(run_with(Defect::none, make_lookups<Defective, 1>, 9), engine::Unsupported);
+}
+
+}  // namespace
+}  // namespace stressprim::cache::detail
