@@ -25,6 +25,9 @@ inline void check_config(const engine::Lines& lines, std::string_view text) {
   if (text == "{" || text == "[") {
     throw lines.error("a JSON value that spans lines; write one config a line, as `jq -c` does");
   }
+  if (text.starts_with("# ") || text.starts_with("//") || text.starts_with("```")) {
+    throw lines.error("a comment or a Markdown fence, which would be measured as an opaque config; remove it");
+  }
   if (text.starts_with(Document::opening)) throw lines.error("the key \"stressprim_stamp\" is reserved");
   try {
     static_cast<void>(nlohmann::json(text).dump());

@@ -1,6 +1,7 @@
 // liburcu's membarrier flavour. Compiled with _LGPL_SOURCE, which inlines the read side.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -45,8 +46,8 @@ class UrcuCell {
     }
     auto fresh = std::make_unique<Snapshot>(std::move(next));
     retired_.emplace_back(current_);
-    Snapshot* published = fresh.release();
-    rcu_assign_pointer(current_, published);
+    // What rcu_assign_pointer does; its use of volatile is deprecated in C++20.
+    std::atomic_ref(current_).store(fresh.release(), std::memory_order_release);
   }
 
  private:

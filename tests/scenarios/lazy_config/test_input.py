@@ -47,8 +47,9 @@ def test_a_file_as_windows_saves_it_holds_the_same_configs(stressprim, tmp_path)
     ('{}\n"größe"'.encode("latin-1"), "line 2: not UTF-8"),
     (b"{}\n{}\n" + b"[" * 1_000_000, "line 3: nested deeper than the limit of 100"),
     (b'{\n  "rows": 4\n}\n', "line 1: a JSON value that spans lines"),
+    (b"{}\n// from the tuner\n{}", "line 2: a comment"),
     (b"1\n" * 100_001, "line 100001: over the limit"),
-], ids=["empty", "blank", "binary", "utf-16", "latin-1", "deep", "indented", "long"])
+], ids=["empty", "blank", "binary", "utf-16", "latin-1", "deep", "indented", "comment", "long"])
 def test_bad_input_is_refused_with_its_cause(stressprim, tmp_path, content, cause):
     refusal = stressprim("run", "lazy-config", "read", "--input", configs(tmp_path, content), exit=2).stderr
     assert "configs.jsonl" in refusal and cause in refusal
