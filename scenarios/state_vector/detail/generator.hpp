@@ -59,7 +59,7 @@ class Generator {
     if (percent < 73 && shape_.has(Model::can_erase)) return {.op = Model::erase, .key = id};
     if (percent >= 73 && percent < 81 && shape_.has(Model::can_index)) return {.op = Model::index, .key = id};
     if (percent >= 81 && percent < 83 && shape_.has(Model::can_reserve)) return {.op = Model::reserve, .key = id + 1};
-    if (percent == 83 && shape_.has(Model::refuses_huge_ids)) return {.op = Model::create_largest_id};
+    if (percent == 83 && shape_.has(Model::refuses_huge_ids)) return {.op = Model::create_largest_id, .key = id};
     return {.op = Model::get, .key = id};
   }
 

@@ -22,8 +22,8 @@ struct Model {
     get,
     erase,
     index,
-    reserve,  // `key` ids
-    create_largest_id,
+    reserve,            // `key` ids
+    create_largest_id,  // `key` only says in which id's history it is shown
   };
 
   // What a creator does. One that nests creates the call's `other` at the next id.
@@ -93,7 +93,7 @@ struct Model {
   static bool reads_only(const check::Call& call, const check::Result& result) {
     if (call.op == get_or_create) return result.status != creator_started;
     if (call.op == erase) return result.status != ok;
-    return call.op != snapshot && call.op != finish_creation;
+    return call.op == get || call.op == index;
   }
 
   static std::string text(const check::Call& call) {
@@ -102,7 +102,7 @@ struct Model {
     const std::string id = std::to_string(call.key);
     switch (call.op) {
       case snapshot:
-        return "snapshot()";
+        return "snapshot() for id " + id;
       case get_or_create:
         return "get_or_create(" + id + ", " + std::to_string(call.value) +
                creators.at(static_cast<std::size_t>(call.mode)) + ")";
