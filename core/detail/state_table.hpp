@@ -105,7 +105,7 @@ class StateTable {
   void grow_index(std::size_t size) {
     index_.grow(size);
     // Adds what the old generation was too small for, or got too late. A creator whose value this misses sees the new
-    // generation, since both sides' stores and loads are sequentially consistent.
+    // generation, since both sides' stores and loads are sequentially consistent. Only speed depends on that.
     const Index copied = index_.view();
     for_each_id([&](std::size_t id, Slot slot) {
       if (copied.find(id) != nullptr) return;

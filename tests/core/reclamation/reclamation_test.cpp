@@ -1,4 +1,5 @@
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <functional>
 #include <latch>
@@ -208,6 +209,19 @@ TEST(Reclamation, AWriterIsNotStoppedByAGuardThatIsKept) {
   EXPECT_EQ(cell.held_back(), 2 * Reclaimer::backlog_limit);
   kept.reset();
   EXPECT_EQ(cell.held_back(), 0U);
+}
+
+// Only a lower bound on time, which no load can break.
+TEST(Reclamation, AWriterPausesOnceTheBacklogIsLarge) {
+  Cell cell;
+  ReadGuard preempted;
+  std::thread([&] { preempted = cell.reclaimer.guard(); }).join();
+  RetiredList batch;
+  while (batch.size() < Reclaimer::backlog_limit) batch.push(new Node(0));
+  cell.reclaimer.reclaim(std::move(batch), dispose);
+  const auto start = std::chrono::steady_clock::now();
+  cell.replace();
+  EXPECT_GE(std::chrono::steady_clock::now() - start, Reclaimer::pause);
 }
 
 TEST(Reclamation, ReadersNeverSeeADestroyedValue) {
