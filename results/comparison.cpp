@@ -109,11 +109,11 @@ std::vector<std::string> context_differences(const Context& base, const Context&
   return warnings;
 }
 
-Report compare(const Report& base, const Report& head, const MetricsOf& metrics_of) {
+Report compare(const Report& base, const Report& head, const std::vector<Metric>& metrics) {
   const std::vector<Match> matches = match_by_id(base, head);
   std::size_t comparisons = 0;
   for (const Match& match : matches) {
-    if (!compare_unmeasured(match.base, match.head)) comparisons += metrics_of(*match.head).size();
+    if (!compare_unmeasured(match.base, match.head)) comparisons += metrics.size();
   }
   // Cases that an interrupted base never reached would otherwise pass as new.
   Report report{.command = "compare",
@@ -124,7 +124,7 @@ Report compare(const Report& base, const Report& head, const MetricsOf& metrics_
                 .warnings = comparison_warnings(base, head, matches)};
   for (const Match& match : matches) {
     std::optional<Case> compared = compare_unmeasured(match.base, match.head);
-    if (!compared) compared = compare_case(*match.base, *match.head, metrics_of(*match.head), comparisons);
+    if (!compared) compared = compare_case(*match.base, *match.head, metrics, comparisons);
     report.cases.push_back(std::move(*compared));
   }
   return report;

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <random>
+
+#include <stressprim/cli/gate_case.hpp>
+#include <stressprim/cli/jobs.hpp>
+#include <stressprim/cli/session.hpp>
+#include <stressprim/results/sequential.hpp>
+#include <stressprim/results/verdict.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+// Each side has each place in the order equally often, and a steady drift favours neither.
+constexpr std::string_view slice_order = "ABBABAAB";
+
+// One side's part in a case. After a refusal it does nothing more.
+class Duellist {
+ public:
+  Duellist(const GateSide& side, const engine::CaseSpec& spec, const GateRules& rules)
+      : side_(side),
+        slice_(rules.slice),
+        timed_(std::any_of(rules.metrics.begin(), rules.metrics.end(),
+                           [](const auto& metric) { return metric.is_latency(); })) {
+    if (const engine::CaseSpec* own = side.find(spec.id)) {
+      spec_ = *own;
+      spec_->seed = spec.seed;
+      result_ = blank_case(*spec_);
+    }
+  }
+
+  [[nodiscard]] bool fit() const { return spec_ && result_.status == results::Status::passed; }
+
+  void start() {
+    slices_ = {};
+    attempt([&] { process_ = std::make_unique<CaseProcess>(side_.launch(), *spec_); });
+  }
+
+  void run_slice() {
+    attempt([&] {
+      Measurement measured = process_->measure(slice_, timed_);
+      add_repetition(slices_, std::move(measured.repetition), measured.latency_ns);
+    });
+  }
+
+  // The report gets one repetition for each process, since only those are independent: its median slice.
+  void stop() {
+    attempt([&] {
+      process_->finish();
+      std::vector<results::Repetition> sorted = slices();
+      std::sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) { return a.throughput < b.throughput; });
+      result_.repetitions.push_back(sorted[sorted.size() / 2]);
+      for (const auto& [kind, latency] : slices_.latency_ns)
+        result_.latency_ns[kind].histogram.merge(latency.histogram);
+    });
+    process_.reset();
+  }
+
+  [[nodiscard]] const std::vector<results::Repetition>& slices() const { return slices_.repetitions; }
+
+  // Null if the side lacks the case.
+  const results::Case* result() {
+    summarise(result_, side_.context().clock_resolution_ns);
+    return spec_ ? &result_ : nullptr;
+  }
+
+ private:
+  void attempt(const std::function<void()>& step) {
+    try {
+      if (fit()) step();
+    } catch (const Refusal& refusal) {
+      record_refusal(result_, refusal);
+    }
+  }
+
+  const GateSide& side_;
+  std::optional<engine::CaseSpec> spec_;
+  engine::Nanoseconds slice_;
+  bool timed_;
+  results::Case result_;
+  results::Case slices_;  // of the present process
+  std::unique_ptr<CaseProcess> process_;
+};
+
+void run_pair(Duellist& first, Duellist& second) {
+  first.start();
+  second.start();
+  for (const char turn : slice_order) (turn == 'A' ? first : second).run_slice();
+  first.stop();
+  second.stop();
+}
+
+// The head runs at least once even if it has no partner, so that a new case which fails does not pass.
+void run_pairs(Duellist& base, Duellist& head, results::SequentialTest& test, engine::Nanoseconds budget,
+               Progress& progress) {
+  using Clock = std::chrono::steady_clock;
+  std::random_device coin;
+  const Clock::time_point start = Clock::now();
+  for (std::int64_t pairs = 1; head.fit(); ++pairs) {
+    const bool base_first = coin() % 2 == 0;
+    run_pair(base_first ? base : head, base_first ? head : base);
+    if (!base.fit() || !head.fit()) return;
+    test.add_pair(base.slices(), head.slices());
+    const engine::Nanoseconds spent = std::chrono::nanoseconds(Clock::now() - start).count();
+    if (test.settled() || spent + spent / pairs > budget) return;
+    progress.update(static_cast<double>(spent) / static_cast<double>(budget));
+  }
+}
+
+}  // namespace
+
+results::Case gate_case(const GateSide& base, const GateSide& head, const engine::CaseSpec& spec,
+                        const GateRules& rules, Progress& progress) {
+  Duellist old_side(base, spec, rules);
+  Duellist new_side(head, spec, rules);
+  results::SequentialTest test(rules.metrics, rules.comparisons);
+  run_pairs(old_side, new_side, test, rules.budget, progress);
+
+  const results::Case* measured = new_side.result();
+  if (std::optional<results::Case> unmeasured = compare_unmeasured(old_side.result(), measured)) {
+    // Here an error is this command's own, and has its own exit code.
+    if (unmeasured->status == results::Status::error) unmeasured->verdict = results::Verdict::inconclusive;
+    return *unmeasured;
+  }
+  results::Case gated = *measured;
+  conclude(gated, test.finish());
+  return gated;
+}
+
+}  // namespace stressprim::cli

@@ -1,0 +1,20 @@
+# Add to .gitlab-ci.yml, and copy gate.sh to ci/gate.sh. Set the variable STRESSPRIM_IMAGE to an image that has git,
+# your toolchain and stressprim, and replace `mine` with your plugin's CMake target.
+gate:
+  image: $STRESSPRIM_IMAGE
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_DEPTH: "0"
+  script:
+    - ci/gate.sh "$CI_MERGE_REQUEST_DIFF_BASE_SHA" mine --threshold 5%
+  allow_failure:
+    exit_codes: 4 # inconclusive shows as a warning
+  artifacts:
+    when: always
+    expose_as: Performance gate
+    paths:
+      - gate-results/gate.md
+      - gate-results/gate.json
+    reports:
+      junit: gate-results/gate.xml
