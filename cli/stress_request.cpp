@@ -19,7 +19,7 @@ namespace {
 results::Failure failure_from_finding(const check::Contract& contract, const check::Finding& finding) {
   results::Failure failure{.kind = finding.kind, .message = finding.message, .signal = finding.signal};
   const std::string config = contract.text(finding.history.config);
-  if (!config.empty() && !finding.history.events.empty()) failure.message += " (with " + config + ")";
+  if (!config.empty()) failure.message += " (with " + config + ")";
   for (const check::Event& event : finding.history.events) {
     const bool pending = event.returned == check::never;
     failure.history.push_back({.thread = static_cast<int>(event.thread),
@@ -88,7 +88,7 @@ Json answer_stress(Server& server, const Json& arguments) {
                             .watch = [&](bool progressed) { server.watch(progressed); }});
   const auto& finding = outcome.finding;
   Json answer{{"case", to_json(case_from_outcome(spec, contract, subject, outcome))},
-              {"history", finding ? check::to_text(contract, finding->history, finding->impossible) : ""}};
+              {"history", finding ? check::to_columns(contract, finding->history, finding->impossible) : ""}};
   if (finding) server.answer_and_exit(answer);
   return answer;
 }

@@ -42,9 +42,11 @@ void Checker::split(const History& history) {
 
 // Every partition gets a small budget first, so that a hard one does not hold up a plain violation in another.
 Verdict Checker::find_violation(const History& history, Part& found) {
-  constexpr std::uint64_t first_share = 32;
+  constexpr std::uint64_t first_budget = 4096;
+  constexpr std::uint64_t growth = 16;
   split(history);
-  for (const std::uint64_t budget : {budget_ / first_share, budget_}) {
+  for (std::uint64_t budget = 0; budget < budget_ && !parts_.empty();) {
+    budget = parts_.size() == 1 ? budget_ : std::clamp(budget * growth, std::min(first_budget, budget_), budget_);
     std::size_t undecided = 0;
     for (const Part part : parts_) {
       const Verdict verdict = decide(history, part, count_returned(part), budget);
@@ -70,7 +72,7 @@ Verdict Checker::decide(const History& history, Part part, std::size_t required,
 
 // Dropping an arbitrary call proves nothing: without the write, any read of its value looks impossible. Only two cuts
 // keep a correct history correct: what was called after some moment, and calls that change no state.
-Counterexample Checker::explain(const History& history) {
+Counterexample Checker::explain(const History& history, std::size_t short_enough) {
   Part part;
   if (find_violation(history, part) != Verdict::violation) throw std::logic_error("there is no violation to explain");
 
@@ -85,7 +87,7 @@ Counterexample Checker::explain(const History& history) {
   std::vector<const Event*> kept(part.begin(), part.end());
   // In a weaker order than real time, a later call may still come first.
   if (!history.precedes) std::erase_if(kept, [&](const Event* event) { return event->called > impossible->returned; });
-  for (std::size_t index = kept.size(); index-- > 0;) {
+  for (std::size_t index = kept.size(); index-- > 0 && kept.size() > short_enough;) {
     if (kept[index] == impossible || !contract_.reads_only(kept[index]->call, kept[index]->result)) continue;
     std::vector<const Event*> fewer = kept;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));

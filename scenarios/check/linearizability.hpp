@@ -31,7 +31,8 @@ class Checker {
   [[nodiscard]] Verdict check(const History& history);
 
   // For a history that is a violation: one partition, up to the first impossible result, less needless reads.
-  [[nodiscard]] Counterexample explain(const History& history);
+  // Those stay once it is down to `short_enough` events: in broken code, a read may be what did the damage.
+  [[nodiscard]] Counterexample explain(const History& history, std::size_t short_enough = 0);
 
  private:
   using Part = std::span<const Event* const>;

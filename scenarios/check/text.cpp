@@ -14,6 +14,19 @@ struct Cell {
   std::string text;
 };
 
+std::string result_text(const Contract& contract, const Event& event) {
+  const std::string text = contract.text(event.call, event.result);
+  return text.empty() ? "done" : text;
+}
+
+// Less than its recorded depth where an outer call is not shown.
+std::size_t shown_depth(const History& history, const Event& inner) {
+  return static_cast<std::size_t>(std::ranges::count_if(history.events, [&](const Event& outer) {
+    return outer.thread == inner.thread && outer.depth < inner.depth && outer.result.status != skipped &&
+           outer.called < inner.called && inner.called < outer.returned;
+  }));
+}
+
 // One row for each stamp. A call that nothing interrupted takes a single row.
 std::map<std::uint64_t, Cell> cells_of(const Contract& contract, const History& history,
                                        std::optional<std::size_t> marked) {
@@ -27,15 +40,14 @@ std::map<std::uint64_t, Cell> cells_of(const Contract& contract, const History& 
   }
   for (std::size_t index = 0; index < history.events.size(); ++index) {
     const Event& event = history.events[index];
-    const std::string indent(2 * std::size_t{event.depth}, ' ');
+    const std::string indent(2 * shown_depth(history, event), ' ');
     const std::string call = indent + to_text(contract, event.call);
     if (event.returned == never) {
       cells[event.called] = {event.thread, call + " ... (never returned)"};
       continue;
     }
     if (event.result.status == skipped) continue;
-    std::string result = contract.text(event.call, event.result);
-    result = (result.empty() ? "-> done" : "-> " + result) + (index == marked ? "  <== impossible" : "");
+    const std::string result = "-> " + result_text(contract, event) + (index == marked ? "  <== impossible" : "");
     if (cells.upper_bound(event.called)->first == event.returned) {
       cells[event.called] = {event.thread, call + " " + result};
     } else {
@@ -81,6 +93,10 @@ std::string to_text(const Contract& contract, const Program& program) {
 }
 
 std::string to_text(const Contract& contract, const History& history, std::optional<std::size_t> marked) {
+  return config_line(contract, history.config) + to_columns(contract, history, marked);
+}
+
+std::string to_columns(const Contract& contract, const History& history, std::optional<std::size_t> marked) {
   constexpr std::size_t least_width = 10;
   const auto cells = cells_of(contract, history, marked);
   std::map<std::uint32_t, std::size_t> widths;
@@ -95,7 +111,7 @@ std::string to_text(const Contract& contract, const History& history, std::optio
     return line;
   };
 
-  std::string text = config_line(contract, history.config);
+  std::string text;
   if (cells.empty()) return text;
   add_line(text, row([](std::uint32_t thread) { return fmt::format("thread {}", thread); }));
   for (const auto& entry : cells) {
@@ -107,9 +123,8 @@ std::string to_text(const Contract& contract, const History& history, std::optio
 
 std::string to_sentence(const Contract& contract, const Counterexample& counterexample) {
   const Event& event = counterexample.history.events.at(counterexample.impossible);
-  const std::string result = contract.text(event.call, event.result);
-  return fmt::format("{} on thread {} returned{}{}, which no order of the calls allows", to_text(contract, event.call),
-                     event.thread, result.empty() ? "" : " ", result);
+  return fmt::format("{} -> {} on thread {} is impossible: no order of the calls allows it",
+                     to_text(contract, event.call), result_text(contract, event), event.thread);
 }
 
 }  // namespace stressprim::check

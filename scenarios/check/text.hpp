@@ -17,6 +17,8 @@ std::string to_text(const Contract& contract, const Call& call);
 std::string to_text(const Contract& contract, const Program& program);
 
 // A column for each thread, with time running down. The event `marked` is pointed out as impossible.
+std::string to_columns(const Contract& contract, const History& history, std::optional<std::size_t> marked = {});
+// The same, under a line for the configuration.
 std::string to_text(const Contract& contract, const History& history, std::optional<std::size_t> marked = {});
 
 // One sentence that names the impossible result.

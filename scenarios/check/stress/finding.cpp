@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -20,10 +21,17 @@ Finding finding_in(const Round* round, Complaint complaint) {
 }
 
 std::optional<Finding> failure_of(const Round& round, std::int64_t alive, Checker& checker, const Contract& contract) {
-  if (const Complaint* complaint = round.complaint()) return finding_in(&round, *complaint);
+  if (const Complaint* complaint = round.complaint()) {
+    Finding finding = finding_in(&round, *complaint);
+    if (const auto& event = complaint->during) {
+      finding.message += fmt::format(", in {} on thread {}", to_text(contract, event->call), event->thread);
+    }
+    return finding;
+  }
   if (round.verdict == Verdict::violation) {
     Finding finding = finding_in(&round, {"wrong-result", {}});
-    Counterexample counterexample = checker.explain(finding.history);
+    constexpr std::size_t short_enough = 8;
+    Counterexample counterexample = checker.explain(finding.history, short_enough);
     finding.message = to_sentence(contract, counterexample);
     finding.history = std::move(counterexample.history);
     finding.impossible = counterexample.impossible;
@@ -82,7 +90,8 @@ Finding describe_hang(const Batch& batch, const Contract& contract, const Stall&
     const Recorder::Position position = batch.recorder(worker).position();
     if (position.activity != Recorder::Activity::idle) stuck.push_back({position, stall.is_asleep(worker)});
   }
-  std::ranges::stable_sort(stuck, {}, [](const Stuck& one) { return one.position.round->index; });
+  std::ranges::sort(stuck, {},
+                    [](const Stuck& one) { return std::pair(one.position.round->index, one.position.thread); });
   stuck.resize(std::min(stuck.size(), max_program_threads));
 
   const Round* first = stuck.empty() ? nullptr : stuck.front().position.round;

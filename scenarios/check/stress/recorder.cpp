@@ -55,6 +55,8 @@ class Recorder::Dispatcher final : public Host {
     const Unfailing unfailing;
     Complaint complaint{std::string(kind), std::string(message)};
     if (Recorder* recorder = in_round()) {
+      const auto& open = recorder->open_;
+      if (!open.empty() && open.back() != unrecorded) complaint.during = recorder->log_->events[open.back()];
       if (!recorder->log_->complaint) recorder->log_->complaint = std::move(complaint);
       recorder->publish(0);
     } else {
@@ -133,7 +135,7 @@ void Recorder::end_batch() {
 
 void Recorder::enter(Activity activity, Round& round, Log& log, std::size_t thread, bool concurrent) {
   log.events.reserve(max_recorded_calls);
-  activity_ = activity;
+  activity_.store(activity, std::memory_order_relaxed);
   round_ = &round;
   log_ = &log;
   thread_ = thread;
@@ -142,7 +144,7 @@ void Recorder::enter(Activity activity, Round& round, Log& log, std::size_t thre
 }
 
 void Recorder::rest() {
-  activity_ = Activity::idle;
+  activity_.store(Activity::idle, std::memory_order_relaxed);
   round_ = nullptr;
   publish();
 }

@@ -49,7 +49,9 @@ class alignas(stressprim::detail::cache_line) Recorder {
 
   // Rises with every call and return. Reading it makes all that the worker did before visible.
   [[nodiscard]] std::uint64_t progress() const { return progress_.load(std::memory_order_acquire); }
-  [[nodiscard]] Position position() const { return {activity_, round_, log_, thread_}; }
+  [[nodiscard]] Activity activity() const { return activity_.load(std::memory_order_relaxed); }
+  // Only while the worker stands still.
+  [[nodiscard]] Position position() const { return {activity(), round_, log_, thread_}; }
 
   Pacer pacer;
   Ledger ledger;
@@ -65,7 +67,7 @@ class alignas(stressprim::detail::cache_line) Recorder {
   std::uint64_t stamp();
   void publish(std::uint64_t steps = 1);
 
-  Activity activity_ = Activity::idle;
+  std::atomic<Activity> activity_ = Activity::idle;
   Round* round_ = nullptr;
   Log* log_ = nullptr;
   std::size_t thread_ = 0;

@@ -20,6 +20,7 @@ namespace stressprim::check {
 struct Complaint {
   std::string kind;
   std::string message;
+  std::optional<Event> during;  // the innermost call that was running
 };
 
 // Of one list of calls. Only the thread that makes them writes it.

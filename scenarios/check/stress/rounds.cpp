@@ -147,7 +147,7 @@ class Campaign {
       const std::uint64_t steps = progress();
       const bool progressed = done || std::exchange(seen, steps) != steps;
       if (options_.watch) options_.watch(progressed);
-      if (progressed) {
+      if (progressed || is_checking()) {
         stall = Stall(options_.patience);
         continue;
       }
@@ -162,6 +162,14 @@ class Campaign {
     for (std::size_t worker = 0; worker < batch_->plan().workers(); ++worker)
       sum += batch_->recorder(worker).progress();
     return sum;
+  }
+
+  // A hard history takes long, through no fault of the code under test.
+  [[nodiscard]] bool is_checking() const {
+    for (std::size_t worker = 0; worker < batch_->plan().workers(); ++worker) {
+      if (batch_->recorder(worker).activity() == Recorder::Activity::checking) return true;
+    }
+    return false;
   }
 
   [[nodiscard]] std::vector<ThreadSample> sample_threads() const {

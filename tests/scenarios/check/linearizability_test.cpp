@@ -80,7 +80,7 @@ TEST(Linearizability, ExplainsWithOnlyWhatMatters) {
   const History history{.events = {elsewhere, saw(1, 0, 1, 2), wrote(0, 1, 3, 8), saw(1, 1, 4, 5), saw(1, 0, 6, 7),
                                    wrote(0, 2, 9, 10), saw(1, 5, 11, 12)}};
   const Counterexample found = Checker(*registers).explain(history);
-  EXPECT_EQ(to_sentence(*registers, found), "read() on thread 1 returned 0, which no order of the calls allows");
+  EXPECT_EQ(to_sentence(*registers, found), "read() -> 0 on thread 1 is impossible: no order of the calls allows it");
   EXPECT_EQ(to_text(*registers, found.history, found.impossible),
             "thread 0     | thread 1\n"
             "write(1) ... |\n"

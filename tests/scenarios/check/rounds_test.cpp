@@ -126,6 +126,22 @@ TEST(Rounds, AnExhaustedBudgetIsNoPass) {
   EXPECT_NE(outcome.doubt.find("budget"), std::string::npos);
 }
 
+struct SlowToCheck : RegisterModel {
+  static State initial(const Config&) {
+    static std::once_flag once;
+    std::call_once(once, [] { std::this_thread::sleep_for(1s); });
+    return 0;
+  }
+};
+
+TEST(Rounds, ASlowCheckIsNoHang) {
+  flaw = Flaw::none;
+  engine::Workers workers(1);
+  EXPECT_FALSE(
+      stress_rounds(workers, *contract<SlowToCheck>(), *subject<Register>(), {.duration = 0s, .patience = 300ms})
+          .finding);
+}
+
 TEST(Rounds, ALostUpdateIsShrunkAndStillAViolation) {
   engine::Workers workers(4);
   const Finding finding = stress(workers, Flaw::lost_update).finding.value();
@@ -138,11 +154,11 @@ TEST(Rounds, ValuesReportTheirMisuse) {
   EXPECT_EQ(failure_with(Flaw::leak), "leak: a value was still alive after the object had been destroyed");
   EXPECT_TRUE(failure_with(Flaw::double_destruction).starts_with("lifetime: a value was destroyed twice"));
   EXPECT_TRUE(failure_with(Flaw::dead_read).starts_with("lifetime: a value was read after its destruction"));
-  EXPECT_EQ(failure_with(Flaw::half_built), "lifetime: a half-built value was read");
+  EXPECT_TRUE(failure_with(Flaw::half_built).starts_with("lifetime: a half-built value was read"));
 }
 
 TEST(Rounds, AnUnexpectedExceptionFails) {
-  EXPECT_EQ(failure_with(Flaw::throws), "exception: a call threw unexpectedly: surprise");
+  EXPECT_TRUE(failure_with(Flaw::throws).starts_with("exception: a call threw unexpectedly: surprise, in increment()"));
 }
 
 TEST(Rounds, AFailedAllocationMustChangeNothing) {
@@ -161,7 +177,7 @@ TEST_F(RoundsDeathTest, ADeadlockNamesTheCalls) {
 
 TEST_F(RoundsDeathTest, ASlowCallThatBlocksOthersIsAHang) {
   EXPECT_EXIT(report_and_exit(Flaw::blocks_others), testing::ExitedWithCode(0),
-              R"(lock: .*thread 0 .* in increment\(\); thread 1 waits in)");
+              R"(lock: .*thread 0 .* in increment\(\).*; thread 1 waits in)");
 }
 
 TEST_F(RoundsDeathTest, AnEndlessSpinNamesTheCall) {
