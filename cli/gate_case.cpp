@@ -14,6 +14,9 @@ namespace {
 
 // Each side has each place in the order equally often, and a steady drift favours neither.
 constexpr std::string_view slice_order = "ABBABAAB";
+// Only pairs count as samples. Where slices are so slow that fewer than this would fit the budget, a pair gets only the
+// first half of the order, or its first quarter.
+constexpr std::int64_t pairs_wanted = 32;
 
 // One side's part in a case. After a refusal it does nothing more.
 class Duellist {
@@ -83,10 +86,10 @@ class Duellist {
   std::unique_ptr<CaseProcess> process_;
 };
 
-void run_pair(Duellist& first, Duellist& second) {
+void run_pair(Duellist& first, Duellist& second, std::string_view order) {
   first.start();
   second.start();
-  for (const char turn : slice_order) (turn == 'A' ? first : second).run_slice();
+  for (const char turn : order) (turn == 'A' ? first : second).run_slice();
   first.stop();
   second.stop();
 }
@@ -96,14 +99,18 @@ void run_pairs(Duellist& base, Duellist& head, results::SequentialTest& test, en
                Progress& progress) {
   using Clock = std::chrono::steady_clock;
   std::random_device coin;
-  const Clock::time_point start = Clock::now();
-  for (std::int64_t pairs = 1; head.fit(); ++pairs) {
+  std::string_view order = slice_order;
+  for (engine::Nanoseconds spent = 0; head.fit();) {
+    const Clock::time_point start = Clock::now();
     const bool base_first = coin() % 2 == 0;
-    run_pair(base_first ? base : head, base_first ? head : base);
+    run_pair(base_first ? base : head, base_first ? head : base, order);
     if (!base.fit() || !head.fit()) return;
     test.add_pair(base.slices(), head.slices());
-    const engine::Nanoseconds spent = std::chrono::nanoseconds(Clock::now() - start).count();
-    if (test.settled() || spent + spent / pairs > budget) return;
+    const engine::Nanoseconds took = std::chrono::nanoseconds(Clock::now() - start).count();
+    spent += took;
+    if (test.settled() || spent + 2 * took > budget) return;  // the next pair may be slower
+    if (took > budget / pairs_wanted && order.size() > 2) order.remove_suffix(order.size() / 2);
+    if (took < budget / pairs_wanted / 2) order = slice_order.substr(0, 2 * order.size());
     progress.update(static_cast<double>(spent) / static_cast<double>(budget));
   }
 }

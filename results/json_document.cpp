@@ -92,8 +92,8 @@ class TreeBuilder {
     const std::size_t dash = what.find(" - ");
     const std::string_view cause =
         what.substr(dash == std::string_view::npos ? what.find(' ') + 1 : dash + 3, max_length);
-    const bool cut_short = !starts_.empty() && position_ == text_.data() + text_.size() && !text_.ends_with("}\n") &&
-                           !text_.ends_with('}');
+    const bool cut_short =
+        cause.starts_with("unexpected end of input") || cause.find("missing closing quote") != cause.npos;
     fail(cut_short ? "not valid JSON: the file ends too early; was it cut short?"
                    : "not valid JSON: " + printable(cause));
   }

@@ -1,0 +1,156 @@
+#!/usr/bin/env python3
+"""Measures how often `stressprim gate` is right, by gating pairs whose true difference is known.
+
+Parts:
+  identical  a plugin against itself
+  noisy      the same beside a neighbour that takes a CPU and the caches in bursts
+  layout     two builds that differ only in an unrelated function
+  slowdown   a build that does a tenth more work
+  builtin    stressprim against itself on one built-in case (--case)
+  suite      stressprim against itself on the ci suite, once
+
+Run it on an idle machine, with a release build. It exits 1 if a part misses its target.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import random
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PARTS = ("identical", "noisy", "layout", "slowdown", "builtin", "suite")
+# Not multiples of a cache line or a page, so that alignment changes too.
+PADDINGS = (16, 1000, 2600)
+SUITE_SECONDS = 300
+SLOWDOWN_SECONDS = 10
+
+
+@dataclass
+class Tally:
+    verdicts: Counter[str] = field(default_factory=Counter)
+    seconds: list[float] = field(default_factory=list)
+    changes: list[float] = field(default_factory=list)
+    caught_in_time: int = 0
+
+    def share(self, verdict: str) -> float:
+        return self.verdicts[verdict] / self.verdicts.total()
+
+    def meets_target(self, part: str) -> bool:
+        if part == "slowdown":
+            return self.caught_in_time >= 0.95 * len(self.seconds)
+        if part == "suite":
+            return self.seconds[0] < SUITE_SECONDS and self.verdicts["regressed"] == self.verdicts["missing"] == 0
+        no_alarms = self.share("regressed") <= 0.01 and self.verdicts["missing"] == 0
+        return no_alarms and (part == "noisy" or self.share("inconclusive") <= 0.1)
+
+    def row(self, part: str) -> str:
+        verdicts = ", ".join(f"{count} {verdict}" for verdict, count in self.verdicts.most_common())
+        change = f"{statistics.median(self.changes):+.1%}" if self.changes else "-"
+        return (f"| {part} | {verdicts} | {change} | {statistics.median(self.seconds):.1f} s "
+                f"| {max(self.seconds):.1f} s | {'met' if self.meets_target(part) else 'missed'} |")
+
+
+def disturb() -> None:
+    memory = bytearray(32 << 20)
+    while True:
+        end = time.monotonic() + random.expovariate(10)
+        while time.monotonic() < end:
+            bytes(memory)
+        time.sleep(random.expovariate(10))
+
+
+@contextmanager
+def noisy_neighbour() -> Iterator[None]:
+    neighbour = multiprocessing.Process(target=disturb, daemon=True)
+    neighbour.start()
+    try:
+        yield
+    finally:
+        neighbour.terminate()
+        neighbour.join()
+
+
+class Trials:
+    def __init__(self, build: Path, scratch: Path, case: list[str]) -> None:
+        self.build = build
+        self.program = build / "bin/stressprim"
+        self.scratch = scratch
+        self.case = case
+
+    def plugin(self, lookups: int = 100, padding: int = 0) -> Path:
+        path = self.scratch / f"trial-{lookups}-{padding}.so"
+        if not path.exists():
+            flags = ["-std=c++20", "-O2", "-DNDEBUG", "-fPIC", "-shared", "-fvisibility=hidden", "-Wl,-Bsymbolic",
+                     f"-I{self.build}/include", f"-DLOOKUPS={lookups}", f"-DPADDING={padding}"]
+            subprocess.run([os.environ.get("CXX", "c++"), *flags, HERE / "gate_plugin.cpp", "-o", path], check=True)
+        return path
+
+    def arguments(self, part: str, trial: int) -> list[str | Path]:
+        if part == "suite":
+            return [self.program, self.program, "--suite", "ci"]
+        if part == "builtin":
+            return [self.program, self.program, *self.case]
+        if part == "layout":
+            return [self.plugin(), self.plugin(padding=PADDINGS[trial % len(PADDINGS)])]
+        return [self.plugin(), self.plugin(lookups=110 if part == "slowdown" else 100)]
+
+    def gate(self, arguments: list[str | Path], tally: Tally) -> None:
+        start = time.monotonic()
+        done = subprocess.run([self.program, "gate", *arguments, "-o", "-"], capture_output=True, text=True)
+        tally.seconds.append(time.monotonic() - start)
+        if done.returncode not in (0, 3, 4):
+            sys.exit(f"gate exited with {done.returncode}:\n{done.stderr}")
+        tally.caught_in_time += done.returncode == 3 and tally.seconds[-1] <= SLOWDOWN_SECONDS
+        cases = json.loads(done.stdout)["cases"]
+        tally.verdicts.update(case.get("verdict", case["status"]) for case in cases)
+        tally.changes += [case["time_change"]["estimate"] for case in cases if "time_change" in case]
+        if len(cases) > 1:
+            print(done.stderr, file=sys.stderr)
+
+    def run(self, part: str, count: int) -> Tally:
+        tally = Tally()
+        gates = [self.arguments(part, trial) for trial in range(1 if part == "suite" else count)]
+        with noisy_neighbour() if part == "noisy" else nullcontext():
+            for done, arguments in enumerate(gates, 1):
+                self.gate(arguments, tally)
+                print(f"{part} {done}/{len(gates)}: {dict(tally.verdicts)}", file=sys.stderr)
+        return tally
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build/release", help="the build folder")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help="default: all")
+    parser.add_argument("--count", type=int, default=100, help="gates in each part (default: %(default)s)")
+    parser.add_argument("--case", default="cache hit --impl core", help="for builtin (default: %(default)s)")
+    options = parser.parse_args()
+    if options.count < 1:
+        parser.error("--count must be at least 1")
+    if not (options.build / "bin/stressprim").exists():
+        parser.error(f"{options.build} has no bin/stressprim; build it first, or give --build")
+
+    print("| Part | Verdicts | Median change | Median time | Longest | Target |\n|---|---|--:|--:|--:|---|", flush=True)
+    all_met = True
+    with tempfile.TemporaryDirectory() as scratch:
+        trials = Trials(options.build.resolve(), Path(scratch), shlex.split(options.case))
+        for part in options.parts:
+            tally = trials.run(part, options.count)
+            print(tally.row(part), flush=True)
+            all_met &= tally.meets_target(part)
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
