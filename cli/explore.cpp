@@ -81,7 +81,7 @@ int explore_selection(const ExploreOptions& options) {
         session.progress().begin(spec.id);
         results::Case explored = blank_case(spec);
         if (spec.skip_reason.empty()) Exploration(catalog, explored, choices.timeout).explore(budget);
-        announce_explored(session, options, std::move(explored));
+        announce_explored(session, std::move(explored));
       }
     }
     announce_limits(session);

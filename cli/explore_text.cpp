@@ -80,12 +80,11 @@ std::string explored_case_text(const results::Case& explored, std::FILE* screen)
 
 }  // namespace
 
-void announce_explored(Session& session, const Options& options, results::Case explored) {
+void announce_explored(Session& session, results::Case explored) {
   if (explored.failure && !explored.failure->schedule_hash.empty()) {
-    const std::string& report = options.output;
-    explored.failure->rerun =
-        fmt::format("stressprim replay {} --case {}", report.empty() || report == "-" ? "REPORT" : shell_quoted(report),
-                    shell_quoted(explored.id));
+    const std::string& report = session.output();
+    explored.failure->rerun = fmt::format("stressprim replay {} --case {}",
+                                          report == "-" ? "REPORT" : shell_quoted(report), shell_quoted(explored.id));
   }
   session.print(explored_case_text(explored, session.screen()));
   if (explored.status == results::Status::passed) {

@@ -6,7 +6,7 @@
 namespace stressprim::cli {
 
 // Prints the case and adds it to the report, where a failure gets the command that replays it.
-void announce_explored(Session& session, const Options& options, results::Case explored);
+void announce_explored(Session& session, results::Case explored);
 
 // Says what no pass covers, if anything passed.
 void announce_limits(Session& session);

@@ -123,8 +123,7 @@ int replay_report(const ReplayOptions& options) {
   }
   Session session("replay", options, cases.size());
   return session.conduct([&] {
-    for (const results::Case& recorded : cases)
-      announce_explored(session, options, replay_case(catalog, recorded, timeout));
+    for (const results::Case& recorded : cases) announce_explored(session, replay_case(catalog, recorded, timeout));
     announce_limits(session);
   });
 }

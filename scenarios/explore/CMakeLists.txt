@@ -20,6 +20,8 @@ target_compile_options(stressprim_explore_runtime PRIVATE -O2 -U_FORTIFY_SOURCE 
                        $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-fcf-protection=none>)
 target_link_options(stressprim_explore_runtime INTERFACE
                     "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.list")
+# These tell their caller by the return address, so they must not be inlined into the runtime.
+set_source_files_properties(hooks/allocation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Later releases renamed the members that the hooks replace.
 if(absl_FOUND AND absl_VERSION VERSION_LESS 20250800)
   target_sources(stressprim_explore_runtime PRIVATE hooks/abseil.cpp)

@@ -27,10 +27,10 @@ Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
 }
 
 // Build trees reach our headers through links, and compilers theirs through "..".
-SourceLine source_line(const char* file, Dwarf_Word line) {
+std::string real_path(const std::filesystem::path& file) {
   std::error_code gone;
   const std::filesystem::path real = std::filesystem::canonical(file, gone);
-  return {gone ? file : real.string(), static_cast<int>(line)};
+  return gone ? file.lexically_normal() : real;
 }
 
 // Adds the calls that were inlined around `address` below `scope`, the innermost first.
@@ -42,7 +42,7 @@ bool add_inlined_calls(Dwarf_Die& scope, Dwarf_Addr address, Dwarf_Files* files,
     add_inlined_calls(child, address, files, lines);
     if (dwarf_tag(&child) == DW_TAG_inlined_subroutine) {
       const char* file = dwarf_filesrc(files, number_of(child, DW_AT_call_file), nullptr, nullptr);
-      if (file != nullptr) lines.push_back(source_line(file, number_of(child, DW_AT_call_line)));
+      if (file != nullptr) lines.push_back({file, static_cast<int>(number_of(child, DW_AT_call_line))});
     }
     return true;
   }
@@ -81,9 +81,12 @@ const std::vector<SourceLine>& DebugInfo::lines_at(std::uintptr_t offset) {
   if (file == nullptr) return lines;
   int line = 0;
   dwarf_lineno(row, &line);
-  lines.push_back(source_line(file, static_cast<Dwarf_Word>(line)));
+  lines.push_back({file, line});
   Dwarf_Files* files = nullptr;
   if (dwarf_getsrcfiles(unit, &files, nullptr) == 0) add_inlined_calls(*unit, offset - bias, files, lines);
+  Dwarf_Attribute attribute;
+  const char* folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+  for (SourceLine& source : lines) source.file = real_path(std::filesystem::path(folder ? folder : "") / source.file);
   return lines;
 }
 

@@ -33,6 +33,7 @@ results::Numbers counters_of(const SearchResult& found, const ProgramTrial& tria
                                     {"unfinished_schedules", found.unfinished_schedules},
                                     {"stale_schedules", found.stale_schedules},
                                     {"checked_histories", trial.checked_histories()},
+                                    {"concurrent_frees", found.concurrent_frees},
                                     {"steps", found.steps}}) {
     counters[name] = static_cast<double>(count);
   }

@@ -64,12 +64,11 @@ class Narrator {
       return !call_text_(step).empty();
     }
     if (step.action < Action::load || step.action == Action::exit || step.action == Action::read_clock) return false;
-    if (step.actor == main_actor && (step.action != Action::lock || !roles_.contains(steps_.size() - 1))) return false;
-    const bool is_shared = step.address == nullptr || std::popcount(users_[step.address]) > 1;
+    const bool is_shared = step.address == nullptr || std::popcount(users_[step.address]) > 1 || step.age != 0;
     const bool takes_lock = step.action == Action::lock || step.action == Action::lock_shared;
+    if (!(is_shared && step.actor != main_actor) && !(takes_lock && is_awaited(step.address))) return false;
     // A loop that sees nothing new is told once.
-    return (is_shared || step.age != 0 || (takes_lock && is_awaited(step.address))) &&
-           told_[step.actor].emplace(step.pc, step.action, step.address, step.value).second;
+    return told_[step.actor].emplace(step.pc, step.action, step.address, step.value).second;
   }
 
   [[nodiscard]] bool is_awaited(const void* lock) const {
@@ -89,13 +88,13 @@ class Narrator {
   std::string describe(const Step& step) {
     switch (step.action) {
       case Action::read:
-        return fmt::format("read {} bytes", step.value);
+        return "read " + bytes_text(step.value);
       case Action::write:
-        return fmt::format("write {} bytes", step.value);
+        return "write " + bytes_text(step.value);
       case Action::allocate:
-        return fmt::format("allocate {} bytes", step.value);
+        return "allocate " + bytes_text(step.value);
       case Action::deallocate:
-        return fmt::format("free {} bytes", step.value);
+        return "free " + bytes_text(step.value);
       case Action::fault:
         return "here";
       case Action::load:

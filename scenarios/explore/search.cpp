@@ -26,6 +26,7 @@ void tally(SearchResult& result, const Outcome& outcome, const check::Program& p
   if (outcome.ending == Ending::unsupported) throw engine::Unsupported(outcome.finding.message);
   ++result.schedules;
   result.steps += outcome.steps;
+  result.concurrent_frees += outcome.concurrent_frees;
   result.stale_schedules += outcome.stale_reads > 0;
   result.unfinished_schedules += outcome.ending == Ending::out_of_steps;
   if (outcome.ending == Ending::failed) result.witness = {program, outcome.schedule, outcome.finding.kind};

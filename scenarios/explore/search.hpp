@@ -25,6 +25,7 @@ struct SearchResult {
   std::uint64_t schedules = 0;
   std::uint64_t unfinished_schedules = 0;  // reached the limit on steps
   std::uint64_t stale_schedules = 0;       // had a stale read
+  std::uint64_t concurrent_frees = 0;
   std::uint64_t steps = 0;
   std::chrono::duration<double> elapsed{};
 };

@@ -29,7 +29,7 @@ void Execution::reset(Carriers& carriers, Scheduler& scheduler, Conditions condi
   outcome_.finding = {};
   outcome_.schedule.conditions = conditions;
   outcome_.schedule.departures.clear();
-  outcome_.hash = outcome_.steps = outcome_.picks = outcome_.stale_reads = 0;
+  outcome_.hash = outcome_.steps = outcome_.picks = outcome_.stale_reads = outcome_.concurrent_frees = 0;
   // Step 0 stands for whatever was not traced.
   outcome_.trace.steps.assign(1, Step{.action = Action::allocate, .actor = main_actor});
   outcome_.trace.frames.assign(1, Frame{});

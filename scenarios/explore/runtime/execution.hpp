@@ -34,6 +34,7 @@ struct Outcome {
   std::uint32_t steps = 0;
   std::uint32_t picks = 0;
   std::uint32_t stale_reads = 0;
+  std::uint32_t concurrent_frees = 0;  // by the program's threads
   Trace trace;
 };
 

@@ -9,8 +9,6 @@ std::string verb_of(const Access& access) {
   return std::string(access.writes ? "writes" : "reads") + (access.atomic ? " atomically" : "");
 }
 
-std::string bytes_text(std::size_t count) { return std::to_string(count) + (count == 1 ? " byte" : " bytes"); }
-
 }  // namespace
 
 void Memory::reset() {
@@ -133,6 +131,7 @@ void Memory::deallocate(void* address) {
   });
   block.freed = execution_.note(step);
   Heap::release(block);
+  execution_.outcome().concurrent_frees += actor != main_actor;
   if (execution_.conditions().reuse_memory) {
     reusable_.push_back({block.start, model_.knowledge(actor)});
     model_.tick(actor);

@@ -79,6 +79,8 @@ struct Finding {
   std::vector<Evidence> evidence;
 };
 
+inline std::string bytes_text(std::size_t count) { return std::to_string(count) + (count == 1 ? " byte" : " bytes"); }
+
 inline std::string actor_name(ActorId actor) {
   return actor == main_actor ? "main" : "thread " + std::to_string(actor);
 }

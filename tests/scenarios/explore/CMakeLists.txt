@@ -1,0 +1,53 @@
+stressprim_python_tests()
+
+if(NOT TARGET stressprim_exploration)
+  return()
+endif()
+
+set(samples samples/litmus.cpp samples/correct.cpp samples/broken.cpp)
+stressprim_add_plugin(explore_samples ${samples})
+set_target_properties(explore_samples PROPERTIES EXCLUDE_FROM_ALL ON)
+
+stressprim_unit_test(explore_test SOURCES runtime_test.cpp LIBRARIES stressprim_exploration)
+target_compile_definitions(explore_test PRIVATE SAMPLES_TWIN="$<TARGET_FILE:explore_samples_twin>")
+add_dependencies(explore_test explore_samples_twin)
+
+set(abseil_flag "")
+get_target_property(runtime_sources stressprim_explore_runtime SOURCES)
+if(runtime_sources MATCHES abseil)
+  set(abseil_flag -DSTRESSPRIM_TEST_ABSEIL)
+  target_compile_options(explore_samples PRIVATE ${abseil_flag})
+  target_compile_options(explore_test PRIVATE ${abseil_flag})
+endif()
+
+# Clang calls other hooks than GCC does, so the same samples are built with it too.
+find_program(STRESSPRIM_CLANG clang++-19)
+if(STRESSPRIM_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  _stressprim_twin_flags(Clang compile_flags link_flags)
+  list(TRANSFORM samples PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+  add_custom_command(OUTPUT clang_samples.explore.so
+    COMMAND "${STRESSPRIM_CLANG}" -std=c++20 -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic ${abseil_flag}
+            ${compile_flags} ${link_flags} ${samples} -o clang_samples.explore.so
+    DEPENDS ${samples} samples/sample.hpp VERBATIM)
+  add_custom_target(explore_clang_samples ALL DEPENDS clang_samples.explore.so)
+  add_test(NAME explore_test_with_clang COMMAND explore_test)
+  set_tests_properties(explore_test_with_clang PROPERTIES
+                       ENVIRONMENT "SAMPLES_TWIN=${CMAKE_CURRENT_BINARY_DIR}/clang_samples.explore.so")
+endif()
+
+# For the tests of the commands. Of all but the first only the twin is built, which a test puts beside the first.
+stressprim_add_plugin(tally plugins/tally.cpp)
+function(stressprim_other_twin name source definition)
+  stressprim_add_plugin(${name} ${source})
+  set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON COMPILE_DEFINITIONS ${definition})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+add_library(uninstrumented_static STATIC plugins/uninstrumented.cpp)
+add_library(uninstrumented_shared SHARED plugins/uninstrumented.cpp)
+stressprim_other_twin(tally_mended plugins/tally.cpp MENDED)
+stressprim_other_twin(unseen_semaphore plugins/unseen.cpp SEMAPHORE)
+stressprim_other_twin(unseen_static plugins/unseen.cpp LIBRARY uninstrumented_static)
+stressprim_other_twin(unseen_shared plugins/unseen.cpp LIBRARY uninstrumented_shared)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  stressprim_other_twin(unseen_assembly plugins/unseen.cpp ASSEMBLY)
+endif()

@@ -1,0 +1,1 @@
+int uninstrumented_function() { return 0; }

@@ -1,0 +1,248 @@
+// Runs the samples and compares the set of all their outcomes with what the standard allows.
+#include <cstdlib>
+#include <fstream>
+#include <set>
+#include <string>
+
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+
+#include <stressprim/scenarios/engine/detail/errors.hpp>
+#include <stressprim/scenarios/explore/narrative.hpp>
+#include <stressprim/scenarios/explore/witness.hpp>
+
+#include "samples/sample.hpp"
+
+namespace stressprim::explore {
+namespace {
+
+using Outcomes = std::set<std::string>;
+
+class SampleTrial final : public Trial {
+ public:
+  explicit SampleTrial(std::string_view name) {
+    twin();
+    for (const samples::Sample& sample : library_->samples) {
+      if (sample.name == name) threads_ = sample.threads;
+    }
+    if (threads_.empty()) throw std::invalid_argument("no such sample");
+  }
+
+  static Twin& twin() {
+    const char* other = std::getenv("SAMPLES_TWIN");
+    const std::filesystem::path file = std::filesystem::canonical(other != nullptr ? other : SAMPLES_TWIN);
+    static auto* const loaded = new Twin(file, [&] {
+      void* handle = ::dlopen(file.c_str(), RTLD_NOW);
+      if (handle == nullptr) throw std::runtime_error(::dlerror());
+      library_ = reinterpret_cast<samples::Library* (*)()>(::dlsym(handle, "sample_library"))();
+    });
+    return *loaded;
+  }
+
+  [[nodiscard]] std::size_t threads() const override { return threads_.size(); }
+  void set_up() override {}
+  void run(std::size_t thread) override { threads_[thread](); }
+  void tear_down() override {}
+
+  const Outcome& draw(engine::Random& random) {
+    constexpr std::uint32_t usual_picks = 10;
+    return Runtime::instance().run(*this, *draw_scheduler(random, usual_picks), {.reuse_memory = random.chance(0.5)},
+                                   false);
+  }
+
+  const Outcome& follow(Schedule schedule) {
+    return Runtime::instance().run(*this, *scripted_scheduler(schedule.departures), schedule.conditions, true);
+  }
+
+  static std::string text(const Outcome& outcome) {
+    if (outcome.ending == Ending::failed) return outcome.finding.kind;
+    if (outcome.ending != Ending::completed) return outcome.ending == Ending::unsupported ? "refused" : "unfinished";
+    std::string digits;
+    for (const int value : library_->seen) digits += value < 0 ? "" : std::to_string(value);
+    return digits;
+  }
+
+ private:
+  static inline samples::Library* library_ = nullptr;
+  std::vector<void (*)()> threads_;
+};
+
+void drive(const std::function<void()>& driver, Switching switching = Switching::fastest) {
+  Runtime::instance().drive(driver, [](bool) {}, switching);
+}
+
+struct Expectation {
+  const char* sample;
+  Outcomes outcomes;
+  int schedules = 1500;
+};
+
+void expect_outcomes(const std::vector<Expectation>& expectations, Switching switching = Switching::fastest) {
+  for (const Expectation& expected : expectations) {
+    SampleTrial trial(expected.sample);
+    Outcomes seen;
+    engine::Random random(1);
+    drive(
+        [&] {
+          for (int count = 0; count < expected.schedules; ++count) seen.insert(SampleTrial::text(trial.draw(random)));
+        },
+        switching);
+    EXPECT_EQ(seen, expected.outcomes) << expected.sample;
+  }
+}
+
+const Outcomes any_two{"00", "01", "10", "11"};
+
+TEST(Litmus, MessagePassing) {
+  const Outcomes ordered{"00", "01", "11"};
+  expect_outcomes({{"mp_relaxed", any_two},
+                   {"mp_release_only", any_two},
+                   {"mp_acquire_only", any_two},
+                   {"mp_one_fence", any_two},
+                   {"mp_release_acquire", ordered},
+                   {"mp_fences", ordered},
+                   {"publish", {"0", "1"}},
+                   {"publish_without_release", {"0", "data-race"}},
+                   {"publish_without_acquire", {"0", "data-race"}}});
+}
+
+TEST(Litmus, StoreBuffering) {
+  const Outcomes ordered{"01", "10", "11"};
+  expect_outcomes({{"sb_relaxed", any_two},
+                   {"sb_acq_rel", any_two},
+                   {"sb_acquire_loads", any_two},
+                   {"sb_one_fence", any_two},
+                   {"sb_seq_cst", ordered},
+                   {"sb_fences", ordered},
+                   {"sb_fence_and_seq_cst", ordered},
+                   {"sb_membarrier", ordered}});
+}
+
+TEST(Litmus, Coherence) {
+  expect_outcomes({{"coherence", {"00", "01", "02", "11", "12", "22"}},
+                   {"coherence_through_another_reader", {"1", "9"}},
+                   {"additions", {"01", "10"}},
+                   {"exchanges", {"01", "20"}},
+                   {"mixed_sizes", {"0", "1"}}});
+}
+
+TEST(Litmus, ReleaseSequences) {
+  expect_outcomes({{"release_sequence", {"1", "9"}}, {"release_sequence_broken", {"0", "1", "9"}}});
+}
+
+TEST(Litmus, IndependentReads) {
+  expect_outcomes({{"iriw_acquire", any_two, 5000}, {"iriw_seq_cst", {"00", "01", "10"}, 5000}});
+}
+
+TEST(CorrectCode, Locks) {
+  expect_outcomes({{"mutex", {"01", "10"}},
+                   {"spin_lock", {"01", "10"}},
+                   {"recursive_timed_mutex", {"01", "10"}},
+                   {"shared_mutex", any_two},
+                   {"neighbouring_bytes", {""}}});
+#ifdef STRESSPRIM_TEST_ABSEIL
+  expect_outcomes({{"abseil", {"1"}}});
+#endif
+}
+
+TEST(CorrectCode, Waiting) {
+  expect_outcomes({{"condition_variable", {"1"}},
+                   {"generous_timeout", {"1"}},
+                   {"short_timeout", {"0", "1"}},
+                   {"spin_until_a_sleeper_wakes", {"1"}, 20},
+                   {"future", {"1"}},
+                   {"atomic_wait", {"1"}},
+                   {"atomic_wait_on_bool", {"1"}}});
+}
+
+TEST(CorrectCode, Lifetimes) {
+  expect_outcomes({{"call_once", {"011", "101", "110"}},
+                   {"local_static", {"11"}},
+                   {"thread_local", {"11"}},
+                   {"shared_exception", {"77"}},
+                   {"shared_ptr", {"11"}},
+                   {"atomic_shared_ptr", {"0", "1"}}});
+}
+
+TEST(BrokenCode, Memory) {
+  expect_outcomes({{"race", {"data-race"}},
+                   {"race_in_memset", {"data-race"}},
+                   {"race_under_shared_lock", {"data-race"}},
+                   {"use_after_free", {"data-race", "use-after-free"}},
+                   {"unfenced_hazard", {"", "1", "data-race", "use-after-free"}},
+                   {"double_free", {"", "double-free"}},
+                   {"overflow", {"heap-overflow"}},
+                   {"leak", {"leak"}},
+                   {"null_pointer", {"crash"}}});
+}
+
+TEST(BrokenCode, Progress) {
+  expect_outcomes({{"lock_order", {"", "deadlock"}},
+                   {"lost_wakeup", {"", "lost-wakeup"}},
+                   {"wait_without_loop", {"0", "1"}},
+                   {"endless_spin", {"livelock"}, 2},
+                   {"endless_work", {"unfinished"}, 2},
+                   {"own_thread", {"refused"}, 2}});
+}
+
+TEST(Switching, ThroughTheKernelGivesTheSameOutcomes) {
+  expect_outcomes({{"sb_relaxed", any_two, 100},
+                   {"thread_local", {"11"}, 10},
+                   {"shared_exception", {"77"}, 10},
+                   {"lock_order", {"", "deadlock"}, 50},
+                   {"null_pointer", {"crash"}, 3}},
+                  Switching::through_kernel);
+}
+
+TEST(Schedules, RepeatExactlyFromTheirText) {
+  for (const char* sample : {"iriw_acquire", "short_timeout", "call_once", "unfenced_hazard", "lost_wakeup"}) {
+    SampleTrial trial(sample);
+    engine::Random random(2);
+    drive([&] {
+      for (int count = 0; count < 100; ++count) {
+        const Outcome first = trial.draw(random);
+        const std::string result = SampleTrial::text(first);
+        const Outcome& second = trial.follow(decode_schedule(encode(first.schedule)));
+        EXPECT_EQ(second.hash, first.hash) << sample;
+        EXPECT_EQ(SampleTrial::text(second), result) << sample;
+      }
+    });
+  }
+}
+
+TEST(Schedules, DamagedTextIsRefused) {
+  for (const char* text :
+       {"", "reuse", "fenced reuse", "reuse fenced 0.1", "reuse fenced 9.1>0", "reuse fenced 0.1?1"}) {
+    EXPECT_THROW(decode_schedule(text), engine::BadInput) << text;
+  }
+}
+
+std::string source_of(const results::Step& step) {
+  std::ifstream file(step.file);
+  std::string line;
+  for (int number = 0; number < step.line; ++number) std::getline(file, line);
+  return line;
+}
+
+TEST(Narrative, PointsAtBothAccessesOfARace) {
+  SampleTrial trial("publish_without_release");
+  std::vector<results::Step> steps;
+  drive([&] { steps = narrate(trial.follow({}), SampleTrial::twin(), {}); });
+  ASSERT_EQ(steps.size(), 4U);
+  EXPECT_EQ(steps[0].what, "write 4 bytes  <-- writes");
+  EXPECT_TRUE(source_of(steps[0]).ends_with("plain = 1;"));
+  EXPECT_EQ(steps[1].what, "store 1 to #1 (relaxed)");
+  EXPECT_TRUE(source_of(steps[1]).ends_with("y.store(1, store);"));
+  EXPECT_EQ(steps[3].thread, 1);
+  EXPECT_NE(source_of(steps[3]).find("? plain : 0"), std::string::npos);
+}
+
+TEST(Narrative, SaysWhoWaitsForWhom) {
+  SampleTrial trial("lock_order");
+  std::string message;
+  drive([&] { message = trial.follow(decode_schedule("reuse fenced 0.2>1")).finding.message; });
+  EXPECT_EQ(message, "thread 0 waits for a lock held by thread 1; thread 1 waits for a lock held by thread 0");
+}
+
+}  // namespace
+}  // namespace stressprim::explore
