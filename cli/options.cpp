@@ -79,7 +79,9 @@ void add_selection_options(CLI::App& app, Options& options) {
 
 void load_catalog(engine::Catalog& catalog, const std::vector<std::string>& plugins, bool with_peers) {
   engine::load_built_in_modules(catalog);
-  if (with_peers) engine::load_peer_modules(catalog);
+  if (with_peers) {
+    for (const std::string& problem : engine::load_peer_modules(catalog)) fmt::print(stderr, "warning: {}\n", problem);
+  }
   for (const std::string& plugin : plugins) engine::load_module(catalog, plugin);
   catalog.check_references();
 }

@@ -12,6 +12,8 @@ set(STRESSPRIM_MODULE_DIR lib/stressprim)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${STRESSPRIM_WERROR}>:-Werror>)
+# GCC 12 gives false alarms of this kind inside std::optional.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(STRESSPRIM_SANITIZE)
   add_compile_options(-fsanitize=${STRESSPRIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${STRESSPRIM_SANITIZE})

@@ -92,10 +92,16 @@ void load_built_in_modules(Catalog& catalog) {
   }
 }
 
-void load_peer_modules(Catalog& catalog) {
+std::vector<std::string> load_peer_modules(Catalog& catalog) {
+  std::vector<std::string> problems;
   for (const auto& file : modules_in(module_directory() / "peers")) {
-    if (::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr) load_module(catalog, file, true);
+    if (::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr) {
+      load_module(catalog, file, true);
+    } else {
+      problems.push_back(fmt::format("the peers in {} are left out: {}", file.filename().string(), ::dlerror()));
+    }
   }
+  return problems;
 }
 
 }  // namespace stressprim::engine

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include <stressprim/scenarios/engine/catalog.hpp>
 
@@ -21,7 +23,7 @@ void load_module(Catalog& catalog, const std::filesystem::path& file, bool built
 // Throws HarnessError if the installation is incomplete.
 void load_built_in_modules(Catalog& catalog);
 
-// Passes over a peer that does not load, as when its package has been removed: it is then listed as absent.
-void load_peer_modules(Catalog& catalog);
+// Passes over peers that do not load, as when a package has been removed, and returns why each did not.
+std::vector<std::string> load_peer_modules(Catalog& catalog);
 
 }  // namespace stressprim::engine
