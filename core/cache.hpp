@@ -12,9 +12,10 @@
 // callers wait; only a creation that succeeds evicts. Hits stamp their entry with the current generation, and eviction
 // takes from the oldest, out of queues that are sharded by thread.
 //
-// Costs: a hit takes no lock, and writes to shared memory only if it is the entry's first in a generation (a 32nd of
-// the capacity in insertions). A miss makes one allocation and takes three short locks that are seldom contended. Both
-// are O(1), amortised. An entry takes 64 bytes, its key and its value (at least 48), and 64 to 128 bytes of table.
+// Costs: a hit takes no lock, and writes to shared memory only if it is the entry's first in a generation (at most a
+// 224th of the capacity in insertions). A miss makes one allocation and takes three short locks that are seldom
+// contended. Both are O(1), amortised. An entry takes 64 bytes, its key and its value (at least 48), and 64 to 128
+// bytes of table.
 #pragma once
 
 #include <concepts>
@@ -37,7 +38,7 @@
 
 namespace stressprim {
 
-// Evicts in the order of last use, give or take a 32nd of the capacity.
+// Evicts in the order of last use, give or take a small share of the capacity.
 struct NearlyLru : detail::GenerationOrder {};
 // Evicts in exactly that order when calls do not overlap. Every hit writes to one counter, and a miss is O(log n).
 struct ExactLru : detail::RecencyOrder {};
@@ -105,7 +106,6 @@ class Cache {
   // The key's value, which counts as a use, or an empty guard. It waits for a creation in another thread, and is empty
   // if that fails. An exception changes nothing.
   [[nodiscard, gnu::always_inline]] Guard get(const Key& key) {
-    if (store_.capacity() == 0) return {};
     const std::uint64_t hash = hash_of(key);
     {
       detail::ReadGuard reading = store_.guard();
@@ -151,7 +151,7 @@ class Cache {
   template <class K, class Create>
   [[gnu::always_inline]] Expected<Guard> find_or_create(K&& key, Create& create) {
     const std::uint64_t hash = hash_of(key);
-    if (store_.capacity() != 0) [[likely]] {
+    {
       detail::ReadGuard reading = store_.guard();
       if (Entry* entry = use_ready(hash, key)) [[likely]] {
         return Expected<Guard>(tl::in_place, entry, std::move(reading));
@@ -250,6 +250,7 @@ class Cache {
   }
 
   [[gnu::noinline]] Guard get_slowly(std::uint64_t hash, const Key& key) {
+    if (store_.capacity() == 0) return {};
     Entry* entry = nullptr;
     {
       const auto bucket = store_.table().lock(hash);

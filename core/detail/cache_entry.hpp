@@ -13,12 +13,13 @@
 
 namespace stressprim::detail {
 
-// Kept in the low bits of an entry's hash, so that one comparison finds a ready entry.
-enum class CacheStage : std::uint64_t { pending, awaited, ready, failed };
+// Kept in the low bits of an entry's hash, so that one comparison finds a ready entry. That stage has both bits set,
+// which saves a hit from clearing them.
+enum class CacheStage : std::uint64_t { pending, awaited, failed, ready };
 inline constexpr std::uint64_t cache_stage_mask = 3;
 
 constexpr std::uint64_t cache_tag(std::uint64_t hash, CacheStage stage) noexcept {
-  return hash | static_cast<std::uint64_t>(stage);
+  return (hash & ~cache_stage_mask) | static_cast<std::uint64_t>(stage);
 }
 
 struct CacheFailure {
@@ -26,22 +27,25 @@ struct CacheFailure {
   std::exception_ptr exception;  // if set, `error` means nothing
 };
 
-// What no hit touches, in a base of its own so that it comes first and the rest lies together.
+// What few hits touch, in a base of its own so that it comes first and the rest lies together.
+template <class Entry>
 struct CacheEntryHeader : Retired {
   // The cache's own reference lasts until the entry is reclaimed; handles and waiters hold the others.
   std::atomic<std::size_t> references{1};
   const std::thread::id creator = std::this_thread::get_id();
+  std::atomic<Entry*> next_in_bucket{nullptr};
 };
 
 // A pending key may borrow its caller's memory, so it is read only under the lock of its bucket. A ready entry's key
 // and value never change. A failed entry has a failure and neither of those.
 template <class K, class V, class OrderHook>
-struct CacheEntry : CacheEntryHeader, OrderHook {
+struct CacheEntry : CacheEntryHeader<CacheEntry<K, V, OrderHook>>, OrderHook {
   using Key = K;
   using Value = V;
 
   template <class Argument>
-  CacheEntry(std::uint64_t key_hash, Argument&& argument) : tag(key_hash), key(std::forward<Argument>(argument)) {}
+  CacheEntry(std::uint64_t key_hash, Argument&& argument)
+      : tag(cache_tag(key_hash, CacheStage::pending)), key(std::forward<Argument>(argument)) {}
 
   ~CacheEntry() {
     const CacheStage last = stage(std::memory_order_relaxed);
@@ -55,10 +59,12 @@ struct CacheEntry : CacheEntryHeader, OrderHook {
 
   std::uint64_t hash() const noexcept { return tag.load(std::memory_order_relaxed) & ~cache_stage_mask; }
 
+  bool has_hash(std::uint64_t other) const noexcept { return hash() == (other & ~cache_stage_mask); }
+
   CacheStage stage(std::memory_order order) const noexcept { return CacheStage{tag.load(order) & cache_stage_mask}; }
 
   // Acquire: pairs with the release in `settle`.
-  bool is_settled() const noexcept { return stage(std::memory_order_acquire) >= CacheStage::ready; }
+  bool is_settled() const noexcept { return stage(std::memory_order_acquire) >= CacheStage::failed; }
 
   // Publishes the value or the failure, and says whether anyone sleeps on it.
   // Release: pairs with the acquires in `is_settled` and `CacheTable::find_ready`.
@@ -72,16 +78,14 @@ struct CacheEntry : CacheEntryHeader, OrderHook {
     tag.compare_exchange_strong(expected, cache_tag(hash(), CacheStage::awaited), std::memory_order_relaxed);
   }
 
-  void retain() noexcept { references.fetch_add(1, std::memory_order_relaxed); }
+  void retain() noexcept { this->references.fetch_add(1, std::memory_order_relaxed); }
 
   // Release and acquire: pair with each other, so that every holder's reads precede the destruction.
   void release() noexcept {
-    if (references.load(std::memory_order_acquire) == 1 || references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-      delete this;
-    }
+    auto& count = this->references;
+    if (count.load(std::memory_order_acquire) == 1 || count.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
   }
 
-  std::atomic<CacheEntry*> next_in_bucket{nullptr};
   std::atomic<std::uint64_t> tag;
   union {
     Key key;
@@ -145,7 +149,9 @@ class CacheGuard {
     return *this;
   }
   [[gnu::always_inline]] ~CacheGuard() {
-    if (!reading_ && entry_ != nullptr) CacheHandle<Entry>::drop(entry_);
+    if (!reading_ && entry_ != nullptr) [[unlikely]] {
+      CacheHandle<Entry>::drop(entry_);
+    }
   }
 
   explicit operator bool() const noexcept { return entry_ != nullptr; }

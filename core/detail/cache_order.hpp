@@ -5,14 +5,17 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
+#include <mutex>
 #include <utility>
 
 #include <stressprim/core/detail/platform.hpp>
+#include <stressprim/core/detail/spin_lock.hpp>
 
 namespace stressprim::detail {
 
@@ -24,7 +27,15 @@ inline constexpr std::uint64_t no_stamp = std::numeric_limits<std::uint64_t>::ma
 // generation count as equally old, so a second hit in it writes nothing.
 struct GenerationOrder {
   static constexpr std::size_t shards = checking_build ? 2 : 8;
-  static constexpr std::size_t generations = 32;
+
+  // How many generations a capacity spans. Where LRU's hit ratio jumps at some capacity, fewer would fall over half a
+  // point behind it on public traces; more would have a middling cache advance its clock at nearly every miss.
+  static constexpr std::size_t generations(std::size_t capacity) noexcept {
+    constexpr std::size_t fewest = 224;
+    constexpr std::size_t most = 896;
+    constexpr std::size_t insertions_in_each = 5;
+    return std::clamp(capacity / insertions_in_each, fewest, most);
+  }
 
   struct Hook {
     Hook* next_in_queue = nullptr;
@@ -33,19 +44,28 @@ struct GenerationOrder {
 
   [[gnu::always_inline]] static void touch(Hook& hook, const CacheClock& clock) noexcept {
     const std::uint64_t now = clock.load(std::memory_order_relaxed);
-    if (hook.stamp.load(std::memory_order_relaxed) != now) hook.stamp.store(now, std::memory_order_relaxed);
+    if (hook.stamp.load(std::memory_order_relaxed) != now) [[unlikely]] {
+      hook.stamp.store(now, std::memory_order_relaxed);
+    }
   }
 
   class Queue {
    public:
     std::uint64_t oldest() const noexcept { return size_ == 0 ? no_stamp : oldest_; }
 
+    // Before a thread's `admit`, for a cache of that many entries. It takes the queue's lock itself, if it must.
+    void make_room(std::size_t entries, SpinLock& lock) {
+      // An eighth of the lists are spare, for shards that lag.
+      const std::size_t wanted = std::min(2 * entries + 2, generations(entries) * 8 / 7);
+      if (span() < wanted) widen(std::bit_ceil(wanted), lock);
+    }
+
     void admit(Hook& hook, CacheClock& clock, std::size_t capacity) noexcept {
       const std::uint64_t now = clock.load(std::memory_order_relaxed);
       hook.stamp.store(now, std::memory_order_relaxed);
       if (size_++ == 0) oldest_ = now;
       file(hook, now);
-      if (++admitted_ * generations >= capacity) {
+      if (++admitted_ * generations(capacity) >= capacity) {
         admitted_ = 0;
         clock.fetch_add(1, std::memory_order_relaxed);
       }
@@ -68,12 +88,10 @@ struct GenerationOrder {
       return victim;
     }
 
-    // What `pop` will look at next, or null.
-    const Hook* front() const noexcept { return lists_[oldest_ % span].first; }
+    // After a `pop` that found a victim: what the next will look at, or null.
+    const Hook* front() const noexcept { return list(oldest_).first; }
 
    private:
-    static constexpr std::size_t span = 2 * generations;
-
     struct List {
       void append(List other) noexcept {
         if (other.first == nullptr) return;
@@ -87,10 +105,20 @@ struct GenerationOrder {
       Hook* last = nullptr;
     };
 
-    List& list(std::uint64_t generation) noexcept { return lists_[generation % span]; }
+    std::size_t span() const noexcept { return span_.load(std::memory_order_relaxed); }
+    List& list(std::uint64_t generation) const noexcept { return lists_[generation & (span() - 1)]; }
+
+    [[gnu::noinline]] void widen(std::size_t wider, SpinLock& lock) {
+      auto lists = std::make_unique<List[]>(wider);
+      const std::lock_guard locked(lock);
+      if (span() >= wider) return;
+      for (std::uint64_t old = oldest_; old < oldest_ + span(); ++old) lists[old & (wider - 1)] = list(old);
+      lists_.swap(lists);
+      span_.store(wider, std::memory_order_relaxed);
+    }
 
     void file(Hook& hook, std::uint64_t generation) noexcept {
-      if (generation >= oldest_ + span) merge_up_to(generation - span + 1);
+      if (generation >= oldest_ + span()) merge_up_to(generation - span() + 1);
       hook.next_in_queue = nullptr;
       list(std::max(generation, oldest_)).append({&hook, &hook});
     }
@@ -98,7 +126,7 @@ struct GenerationOrder {
     // Makes room for new generations by treating all up to this one as one, in their order.
     void merge_up_to(std::uint64_t generation) noexcept {
       List merged;
-      for (std::uint64_t old = oldest_; old <= generation && old < oldest_ + span; ++old) {
+      for (std::uint64_t old = oldest_; old <= generation && old < oldest_ + span(); ++old) {
         merged.append(std::exchange(list(old), {}));
       }
       oldest_ = generation;
@@ -107,8 +135,9 @@ struct GenerationOrder {
 
     std::uint64_t oldest_ = 0;  // its list is empty only if all are
     std::size_t size_ = 0;
-    std::size_t admitted_ = 0;  // since this queue last advanced the clock
-    std::array<List, span> lists_;
+    std::size_t admitted_ = 0;          // since this queue last advanced the clock
+    std::unique_ptr<List[]> lists_;     // a ring, indexed by generation
+    std::atomic<std::size_t> span_{0};  // its size, a power of two
   };
 };
 
@@ -131,6 +160,8 @@ struct RecencyOrder {
   class Queue {
    public:
     std::uint64_t oldest() const noexcept { return root_ == nullptr ? no_stamp : root_->filed; }
+
+    void make_room(std::size_t /*entries*/, SpinLock& /*lock*/) noexcept {}
 
     void admit(Hook& hook, CacheClock& clock, std::size_t /*capacity*/) noexcept {
       touch(hook, clock);

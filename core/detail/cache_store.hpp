@@ -34,6 +34,7 @@ template <class Entry, class Order>
 class CacheStore {
  public:
   explicit CacheStore(std::size_t capacity) : capacity_(capacity) {
+    if (capacity == 0) table_.hide(true);
     for (auto& oldest : oldest_) oldest.store(no_stamp, std::memory_order_relaxed);
   }
 
@@ -46,7 +47,12 @@ class CacheStore {
   std::size_t capacity() const noexcept { return capacity_.load(); }
 
   // Before an entry is linked, so that admitting it cannot fail.
-  void make_room() { table_.make_room(std::min(size() + 1, capacity())); }
+  void make_room() {
+    const std::size_t entries = std::min(size() + 1, capacity());
+    table_.make_room(entries);
+    Shard& home = home_shard();
+    home.queue.make_room(entries, home.lock);
+  }
 
   // Makes a linked entry ready, in a free place or in that of a victim. `wake` runs if it has sleeping waiters.
   template <class Wake>
@@ -82,7 +88,8 @@ class CacheStore {
   // Under every lock, so that nothing is evicted for the sake of an earlier capacity once this has returned.
   void limit(std::size_t capacity) noexcept {
     const AllLocks locks(shards_);
-    capacity_.store(capacity);
+    if (capacity == 0) table_.hide(true);
+    if (capacity_.exchange(capacity) == 0 && capacity != 0) table_.hide(false);
   }
 
   // Evicts the excess, and destroys all that has been evicted and is not in use.
@@ -111,8 +118,8 @@ class CacheStore {
   static constexpr std::size_t largest_batch = 512;
   static constexpr std::size_t batches_per_capacity = 4;
   // How many generations younger than the oldest a thread's own victim may be. A small cache can afford none.
-  static constexpr std::uint64_t largest_slack = 2;
-  static constexpr std::size_t capacity_per_slack = 128;
+  static constexpr std::uint64_t largest_slack = 16;
+  static constexpr std::size_t capacity_per_slack = 32;
 
   struct alignas(cache_line) Shard {
     SpinLock lock;
@@ -159,18 +166,24 @@ class CacheStore {
     return oldest_[static_cast<std::size_t>(&shard - shards_.data())];
   }
 
+  std::uint64_t slack() const noexcept {
+    return std::min<std::uint64_t>(capacity() / capacity_per_slack, largest_slack);
+  }
+
+  // Every thread reads these, so a small advance goes untold.
   void advertise(const Shard& shard) noexcept {
     const std::uint64_t oldest = shard.queue.oldest();
-    if (oldest_of(shard).load(std::memory_order_relaxed) != oldest) {
+    const std::uint64_t told = oldest_of(shard).load(std::memory_order_relaxed);
+    if (oldest < told || oldest - told > slack() / 2) {
       oldest_of(shard).store(oldest, std::memory_order_relaxed);
     }
   }
 
-  // The shard with the oldest entries, or `preferred` if its own are within `slack` of them.
-  Shard& oldest_shard(Shard& preferred, std::uint64_t slack) noexcept {
+  // The shard with the oldest entries, or `preferred` if its own are within `margin` of them.
+  Shard& oldest_shard(Shard& preferred, std::uint64_t margin) noexcept {
     Shard* chosen = &preferred;
     const std::uint64_t own = oldest_of(preferred).load(std::memory_order_relaxed);
-    std::uint64_t to_beat = own - std::min(own, slack);
+    std::uint64_t to_beat = own - std::min(own, margin);
     for (std::size_t index = 0; index < Order::shards; ++index) {
       const std::uint64_t oldest = oldest_[index].load(std::memory_order_relaxed);
       if (oldest < to_beat) {
@@ -183,7 +196,7 @@ class CacheStore {
 
   Shard& choose_donor(Shard& home) noexcept {
     if (size() < capacity()) return home;
-    return oldest_shard(home, std::min<std::uint64_t>(capacity() / capacity_per_slack, largest_slack));
+    return oldest_shard(home, slack());
   }
 
   // Under the locks of both shards. False if the donor had no victim after all.

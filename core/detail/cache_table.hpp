@@ -33,7 +33,7 @@ class CacheTable {
     template <class Matches>
     Entry* find(std::uint64_t hash, Matches&& matches) const {
       Entry* entry = first(word_);
-      while (entry != nullptr && !(entry->hash() == hash && matches(entry->key))) entry = next(*entry);
+      while (entry != nullptr && !(entry->has_hash(hash) && matches(entry->key))) entry = next(*entry);
       return entry;
     }
 
@@ -62,15 +62,15 @@ class CacheTable {
   };
 
   // Multiplying by 2^64 over the golden ratio carries every bit into the top ones, which choose the bucket.
-  static constexpr std::uint64_t spread(std::size_t hash) noexcept {
-    return (hash * std::uint64_t{0x9e3779b97f4a7c15}) & ~cache_stage_mask;
-  }
+  static constexpr std::uint64_t spread(std::size_t hash) noexcept { return hash * std::uint64_t{0x9e3779b97f4a7c15}; }
 
-  // Needs a guard. It may overlook an entry while the table grows.
+  // Needs a guard. It may overlook an entry while the table grows, and finds none while it is hidden.
   template <class Matches>
   [[gnu::always_inline]] Entry* find_ready(std::uint64_t hash, Matches&& matches) const {
     const std::uint64_t wanted = cache_tag(hash, CacheStage::ready);
-    for (Entry* entry = first(current().head(hash).load()); entry != nullptr; entry = follow(*entry)) {
+    // Sequentially consistent, as the capacity that it stands for is; and so it pairs with the stores that publish it.
+    const Array& array = *shown_.load();
+    for (Entry* entry = first(array.head(hash).load()); entry != nullptr; entry = follow(*entry)) {
       // Acquire: pairs with the release in `CacheEntry::settle`.
       if (entry->tag.load(std::memory_order_acquire) == wanted && matches(entry->key)) [[likely]] {
         return entry;
@@ -83,7 +83,7 @@ class CacheTable {
   bool may_hold(std::uint64_t hash) const noexcept {
     const Head& head = current().head(hash);
     for (const Entry* entry = first(head.load()); entry != nullptr; entry = follow(*entry)) {
-      if (entry->hash() == hash) return true;
+      if (entry->has_hash(hash)) return true;
     }
     // Growth may have led the walk into another chain, but it locks the bucket first.
     return (head.load() & (locked | moved)) != 0;
@@ -103,6 +103,12 @@ class CacheTable {
         backoff.pause();
       }
     }
+  }
+
+  // Shows `find_ready` an empty table, or the real one again. That spares each hit a test for capacity 0.
+  void hide(bool hidden) noexcept {
+    const std::lock_guard not_growing(growth_);
+    shown_.store(hidden ? &empty_array_ : &current());
   }
 
   void prefetch(std::uint64_t hash) const noexcept { prefetch_for_write(&current().head(hash)); }
@@ -149,6 +155,7 @@ class CacheTable {
     for (std::uint64_t index = 0; index < old.size(); ++index) move_chain(lock(index << old.shift), *old.successor);
     // Release: pairs with the acquire in `current`.
     current_.store(old.successor.get(), std::memory_order_release);
+    if (shown_.load(std::memory_order_relaxed) == &old) shown_.store(old.successor.get());
   }
 
   // The two buckets that take the chain cannot be reached until this one is marked.
@@ -165,7 +172,9 @@ class CacheTable {
   }
 
   Array first_array_{initial_bits};
+  const Array empty_array_{1};
   std::atomic<Array*> current_{&first_array_};
+  std::atomic<const Array*> shown_{&first_array_};  // changes under `growth_`
   SpinLock growth_;
 };
 

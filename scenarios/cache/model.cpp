@@ -237,7 +237,7 @@ std::string Model::text(const check::Call& call, const check::Result& result) {
     case absent:
       return "nothing";
     case creating:
-      return "runs its creator";
+      return "(creator starts)";
     case returned_error:
       return "error";
     case threw:

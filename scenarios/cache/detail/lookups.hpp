@@ -46,15 +46,10 @@ class Lookups {
   template <class Probe>
   void work(Probe& probe) {
     auto route = traffic_.route(probe.worker());
-    std::uint64_t misses = 0;
-    const auto create = [&] {
-      ++misses;
-      engine::burn(traffic_.create_cost);
-    };
-    const std::uint64_t requests = probe.loop([&](std::uint64_t) __attribute__((always_inline)) {
-      return request(cache_, route.next(), create) ? miss : hit;
-    });
-    count_requests(probe, requests, misses);
+    Client<Key> client(Burn{traffic_.create_cost});
+    const std::uint64_t requests =
+        probe.loop([&](std::uint64_t) __attribute__((always_inline)) { return client.request(cache_, route.next()); });
+    count_requests(probe, requests, client.misses());
   }
 
   void finish(engine::Counters& counters) {

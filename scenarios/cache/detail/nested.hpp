@@ -27,23 +27,16 @@ class Nested {
   template <class Probe>
   void work(Probe& probe) {
     auto route = traffic_.route(probe.worker());
-    std::uint64_t misses = 0;
-    std::uint64_t parts_created = 0;
-    const auto create_part = [&] {
-      ++parts_created;
-      engine::burn(traffic_.create_cost);
+    const Burn burn{traffic_.create_cost};
+    Client<Id> parts(burn);
+    const auto assemble = [&](Id key) {
+      parts.request(cache_, part_of(key));
+      burn(key);
     };
-    const std::uint64_t requests = probe.loop([&](std::uint64_t) {
-      const Id key = route.next();
-      const auto create = [&] {
-        ++misses;
-        request(cache_, part_of(key), create_part);
-        engine::burn(traffic_.create_cost);
-      };
-      return request(cache_, key, create) ? miss : hit;
-    });
-    count_requests(probe, requests, misses);
-    probe.count("parts_created", parts_created);
+    Client<Id, decltype(assemble)> client(assemble);
+    const std::uint64_t requests = probe.loop([&](std::uint64_t) { return client.request(cache_, route.next()); });
+    count_requests(probe, requests, client.misses());
+    probe.count("parts_created", parts.misses());
   }
 
   void finish(engine::Counters& counters) {

@@ -79,23 +79,50 @@ inline std::vector<engine::Parameter> traffic_parameters(std::vector<engine::Par
   return all;
 }
 
-// Asks for a key, with a creator that calls `prepare` and then succeeds, and checks the answer. True if it created.
-template <class Cache, class Key, class Prepare>
-[[gnu::always_inline]] inline bool request(Cache& cache, const Key& key, Prepare&& prepare) {
-  bool created = false;
-  Id owner = 0;
-  const bool answered = cache.get_or_create(
-      key,
-      [&] {
-        created = true;
-        prepare();
-        return std::optional(Payload{id_of(key)});
-      },
-      [&](const Payload& value) { owner = value.owner; });
-  engine::require(answered, "get_or_create failed, though no creator of that key did");
-  engine::require(owner == id_of(key), "a key gave another key's value");
-  return created;
-}
+struct Burn {
+  void operator()(const auto& /*key*/) const { engine::burn(cost); }
+
+  engine::Nanoseconds cost = 0;
+};
+
+// One worker's checked requests. Its creator is built once, so that a hit spends no time on that.
+template <class Key, class Prepare = Burn>
+class Client {
+ public:
+  // Each creation calls `prepare(key)`, and then succeeds.
+  explicit Client(Prepare prepare = {}) : prepare_(std::move(prepare)) {}
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+
+  template <class Cache>
+  [[gnu::always_inline]] Outcome request(Cache& cache, const Key& key) {
+    const std::uint64_t misses_before = misses_;
+    key_ = &key;
+    Id owner = 0;
+    const bool answered = cache.get_or_create(key, creator_, [&](const Payload& value) { owner = value.owner; });
+    engine::require(answered, "get_or_create failed, though no creator of that key did");
+    engine::require(owner == id_of(key), "a key gave another key's value");
+    return misses_ == misses_before ? hit : miss;
+  }
+
+  std::uint64_t misses() const { return misses_; }
+
+ private:
+  struct Creator {
+    std::optional<Payload> operator()() const {
+      ++client->misses_;
+      client->prepare_(*client->key_);
+      return Payload{id_of(*client->key_)};
+    }
+
+    Client* client;
+  };
+
+  const Creator creator_{this};
+  Prepare prepare_;
+  const Key* key_ = nullptr;
+  std::uint64_t misses_ = 0;
+};
 
 template <class Probe>
 void count_requests(Probe& probe, std::uint64_t requests, std::uint64_t misses) {
@@ -127,7 +154,8 @@ class Traffic {
   // and hit whatever that one had just created.
   class Route {
    public:
-    Route(const Traffic& traffic, std::size_t worker)
+    // Inlined, so that the route stays in registers.
+    [[gnu::always_inline]] Route(const Traffic& traffic, std::size_t worker)
         : keys_(traffic.keys_.data()),
           ranks_(traffic.ranks_.data()),
           mask_(traffic.ranks_.size() - 1),
@@ -151,15 +179,17 @@ class Traffic {
     engine::Random random(setup.seed, 1);
     const std::size_t length = std::bit_ceil(std::max(least_requests, requests_per_place * capacity));
     ranks_ = engine::zipf_sequence(random, length, keys_.size(), setup.params.real("skew"));
+    choose_residents();
   }
 
-  Route route(std::size_t worker) const { return Route(*this, worker); }
-  const Key& key(std::size_t rank) const { return keys_[rank]; }
+  [[gnu::always_inline]] Route route(std::size_t worker) const { return Route(*this, worker); }
 
-  // Fills the cache with the most popular keys.
+  // Fills the cache with what LRU would hold after the requests, so that a slow cache, which gets through few of them,
+  // has the same hit ratio as a fast one.
   template <class Cache>
   void warm(Cache& cache) const {
-    for (std::size_t rank = capacity; rank-- > 0;) request(cache, keys_[rank], [] {});
+    Client<Key> client;
+    for (const std::uint32_t rank : residents_) client.request(cache, keys_[rank]);
   }
 
   const std::size_t capacity;
@@ -170,8 +200,21 @@ class Traffic {
   static constexpr std::size_t least_requests = std::size_t{1} << 16;
   static constexpr std::size_t requests_per_place = 16;
 
+  void choose_residents() {
+    std::vector<bool> chosen(keys_.size());
+    const auto choose = [&](std::uint32_t rank) {
+      if (residents_.size() == capacity || chosen[rank]) return;
+      chosen[rank] = true;
+      residents_.push_back(rank);
+    };
+    std::for_each(ranks_.rbegin(), ranks_.rend(), choose);
+    for (std::uint32_t rank = 0; residents_.size() < capacity; ++rank) choose(rank);
+    std::reverse(residents_.begin(), residents_.end());
+  }
+
   std::vector<Key> keys_;
   std::vector<std::uint32_t> ranks_;
+  std::vector<std::uint32_t> residents_;  // least recently used first
 };
 
 }  // namespace stressprim::cache::detail

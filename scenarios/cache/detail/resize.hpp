@@ -34,18 +34,14 @@ class Resize {
     auto route = traffic_.route(probe.worker());
     std::uint64_t next_resize = probe.worker() == 0 ? period_ - 1 : UINT64_MAX;
     std::uint64_t resizes = 0;
-    std::uint64_t misses = 0;
-    const auto create = [&] {
-      ++misses;
-      engine::burn(traffic_.create_cost);
-    };
+    Client<Id> client(Burn{traffic_.create_cost});
     const std::uint64_t operations = probe.loop([&](std::uint64_t index) -> engine::Kind {
-      if (index != next_resize) return request(cache_, route.next(), create) ? miss : hit;
+      if (index != next_resize) return client.request(cache_, route.next());
       next_resize += period_;
       cache_.set_capacity(resizes++ % 2 == 0 ? half() : traffic_.capacity);
       return resized;
     });
-    count_requests(probe, operations - resizes, misses);
+    count_requests(probe, operations - resizes, client.misses());
     probe.count("resizes", resizes);
   }
 

@@ -29,16 +29,12 @@ class Stampede {
   template <class Probe>
   void work(Probe& probe) {
     std::uint64_t requests = 0;
-    std::uint64_t misses = 0;
-    const auto create = [&] {
-      ++misses;
-      engine::burn(create_cost_);
-    };
+    Client<Id> client(Burn{create_cost_});
     while (probe.next_round([this] { start_round(); })) {
-      requests += probe.repeat(
-          keys_.size(), [&](std::uint64_t index) { return request(*cache_, keys_[index], create) ? miss : hit; });
+      requests +=
+          probe.repeat(keys_.size(), [&](std::uint64_t index) { return client.request(*cache_, keys_[index]); });
     }
-    count_requests(probe, requests, misses);
+    count_requests(probe, requests, client.misses());
   }
 
   void finish(engine::Counters& counters) {

@@ -26,18 +26,13 @@ class Trace {
   template <class Probe>
   void work(Probe& probe) {
     std::uint64_t requests = 0;
-    std::uint64_t misses = 0;
-    const auto create = [&] {
-      ++misses;
-      engine::burn(create_cost_);
-    };
+    Client<Id> client(Burn{create_cost_});
     while (probe.single_round()) {
       for (auto run = take_run(); !run.empty(); run = take_run()) {
-        requests += probe.repeat(run.size(),
-                                 [&](std::uint64_t index) { return request(cache_, run[index], create) ? miss : hit; });
+        requests += probe.repeat(run.size(), [&](std::uint64_t index) { return client.request(cache_, run[index]); });
       }
     }
-    count_requests(probe, requests, misses);
+    count_requests(probe, requests, client.misses());
   }
 
   void finish(engine::Counters& counters) {

@@ -72,7 +72,7 @@ TEST(CacheEviction, ExactLruBehavesAsAList) {
 
 TEST(CacheEviction, NearlyLruKeepsWhatWasUsedMoreThanAGenerationLater) {
   constexpr int capacity = 640;
-  constexpr int generation = capacity / 32;
+  constexpr int generation = capacity / NearlyLru::generations(capacity) + 1;
   Cache<int, int> cache(capacity);
   for (int key = 0; key < capacity; ++key) misses(cache, key);
   for (int key = 0; key < 100; ++key) EXPECT_TRUE(cache.get(key));
@@ -97,14 +97,14 @@ TEST(CacheEviction, EntriesOfAThreadThatHasGoneAreEvictedInTheirTurn) {
 
 // Each change of capacity changes the length of a generation, so that more of them are alive than a queue has lists.
 TEST(CacheEviction, OrderSurvivesMoreGenerationsThanAQueueSpans) {
-  Cache<int, int> cache(32);
+  Cache<int, int> cache(256);
   int next = 0;
-  for (int capacity = 32; capacity <= 1024; capacity *= 2) {
+  for (int capacity = 256; capacity <= 4096; capacity *= 2) {
     cache.set_capacity(capacity);
     while (next < capacity) misses(cache, next++);
   }
-  cache.set_capacity(1000);
-  for (int key = 0; key < next; ++key) EXPECT_EQ(static_cast<bool>(cache.get(key)), key >= 24) << key;
+  cache.set_capacity(4000);
+  for (int key = 0; key < next; ++key) EXPECT_EQ(static_cast<bool>(cache.get(key)), key >= 96) << key;
 }
 
 template <class Order>

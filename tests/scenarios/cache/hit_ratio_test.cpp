@@ -25,9 +25,9 @@ struct PublicTrace {
 template <template <class, class> class Adapter>
 std::size_t count_hits(const PublicTrace& trace, std::size_t capacity) {
   Adapter<Id, Payload> cache(capacity);
-  std::size_t hits = 0;
-  for (const Id key : trace.keys) hits += request(cache, key, [] {}) ? 0 : 1;
-  return hits;
+  Client<Id> client;
+  for (const Id& key : trace.keys) client.request(cache, key);
+  return trace.keys.size() - client.misses();
 }
 
 class CacheHitRatio : public testing::Test {
@@ -72,10 +72,14 @@ TEST_F(CacheHitRatio, CoreIsWithinHalfAPointOfLruAtEveryCapacity) {
   for (const PublicTrace& trace : traces_) {
     std::set<std::size_t> capacities;
     for (const auto& [capacity, hits] : trace.lru_hits) capacities.insert(std::stoul(capacity));
+    // Just past a jump in LRU's hit ratio, where a coarse order loses most.
+    if (trace.name.ends_with("cs.trace.gz")) capacities.insert({1315, 1321, 1327});
+    if (trace.name.ends_with("cloudPhysicsIO.txt")) capacities.insert({16757, 16772, 16844});
     // Short traces can afford a finer sweep.
-    const std::size_t steps = trace.keys.size() < 20'000 ? 16 : trace.keys.size() < 200'000 ? 2 : 1;
-    for (std::size_t size = 1; size < trace.distinct; size += std::max<std::size_t>(1, size / steps))
-      capacities.insert(size);
+    const double growth = trace.keys.size() < 20'000 ? 1.1 : trace.keys.size() < 200'000 ? 2 : 10;
+    for (double size = 1; size < static_cast<double>(trace.distinct); size *= growth) {
+      capacities.insert(static_cast<std::size_t>(size));
+    }
     for (const std::size_t capacity : capacities) {
       EXPECT_GE(count_hits<CoreAdapter>(trace, capacity) + trace.keys.size() / 200,
                 count_hits<CoreLruAdapter>(trace, capacity))

@@ -5,26 +5,10 @@
 
 #include <stressprim/scenarios/cache/plugin.hpp>
 
+#include "support/lone_meter.hpp"
+
 namespace stressprim::cache::detail {
 namespace {
-
-// Grants one round, and a fixed number of batches.
-struct CountingMeter final : engine::Meter {
-  Place place() const override { return {0, 1, false}; }
-  void follow() override {}
-  std::size_t next(std::uint64_t) override { return batches-- > 0 ? 100 : 0; }
-  bool next_round(const std::function<void()>& reset) override { return single_round() && (reset(), true); }
-  bool single_round() override { return !std::exchange(started, true); }
-  engine::Nanoseconds begin_paced() override { return 0; }
-  void end_paced(engine::Kind, engine::Nanoseconds) override {}
-  engine::Nanoseconds now() const override { return 0; }
-  void record(engine::Kind, engine::Nanoseconds) override {}
-  void count(std::string_view counter, double amount) override { counters[std::string(counter)] += amount; }
-
-  int batches = 10;
-  bool started = false;
-  engine::Counters counters;
-};
 
 enum class Defect { none, wrong_value, forgets, never_evicts, keeps_errors, shrink_empties, invents };
 Defect defect = Defect::none;
@@ -72,7 +56,7 @@ engine::Counters run_with(Defect chosen, Make make, std::int64_t key_bytes = 8) 
                                                       {"failure_rate", 0.5},
                                                       {"resize_every", std::int64_t{100}}}),
                             .input = std::as_bytes(std::span(trace))};
-  CountingMeter meter;
+  test::LoneMeter meter;
   const auto workload = make(setup);
   workload->work(meter, false);
   workload->finish(meter.counters);
@@ -98,7 +82,7 @@ TEST(CacheWorkloads, CountHitsAndMisses) {
   EXPECT_EQ(run_with(Defect::none, engine::make_workload<Trace<Broken>>),
             (engine::Counters{{"hits", 2}, {"misses", 3}, {"hit_ratio", 0.4}}));
   EXPECT_EQ(run_with(Defect::none, make_lookups<Defective, 1>),
-            (engine::Counters{{"hits", 1000}, {"misses", 0}, {"hit_ratio", 1}}));
+            (engine::Counters{{"hits", 500}, {"misses", 0}, {"hit_ratio", 1}}));
 }
 
 TEST(CacheWorkloads, SkipKeysThatAreTooLong) {
