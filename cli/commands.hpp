@@ -15,12 +15,12 @@ using Action = std::function<int()>;
 Action list_command(CLI::App& app);
 Action run_command(CLI::App& app);
 Action micro_command(CLI::App& app);
-[[gnu::weak]] Action stress_command(CLI::App& app);
-[[gnu::weak]] Action explore_command(CLI::App& app);
-[[gnu::weak]] Action replay_command(CLI::App& app);
-[[gnu::weak]] Action compare_command(CLI::App& app);
-[[gnu::weak]] Action gate_command(CLI::App& app);
-[[gnu::weak]] Action export_command(CLI::App& app);
-[[gnu::weak]] Action merge_command(CLI::App& app);
+Action stress_command(CLI::App& app);
+Action explore_command(CLI::App& app);
+Action replay_command(CLI::App& app);
+Action compare_command(CLI::App& app);
+Action gate_command(CLI::App& app);
+Action export_command(CLI::App& app);
+Action merge_command(CLI::App& app);
 
 }  // namespace stressprim::cli

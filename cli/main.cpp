@@ -37,6 +37,8 @@ constexpr std::array commands{
 constexpr const char* main_footer = R"(Examples:
   stressprim run --suite smoke
   stressprim run cache hit --threads 1,2,8
+  stressprim stress --plugin build/mine.so
+  stressprim gate old/mine.so new/mine.so
   stressprim run --help
 
 Exit: 0 passed, 1 the code under test failed, 2 bad usage or input, 3 regression,
@@ -53,7 +55,6 @@ int dispatch(int argc, char** argv) {
   std::map<std::string, Action> actions;
   std::vector<std::string> names;
   for (const Command& command : commands) {
-    if (command.declare == nullptr) continue;
     actions[command.name] = command.declare(*app.add_subcommand(command.name, command.summary));
     names.emplace_back(command.name);
   }

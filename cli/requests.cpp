@@ -7,6 +7,7 @@
 #include <stressprim/cli/messages.hpp>
 #include <stressprim/cli/options.hpp>
 #include <stressprim/cli/requests.hpp>
+#include <stressprim/cli/stress_request.hpp>
 
 namespace stressprim::cli {
 namespace {

@@ -8,6 +8,4 @@ namespace stressprim::cli {
 // "context", "plan", "open" and "measure" are the versioned protocol; the others are only for this same program.
 Server::Handlers request_handlers();
 
-[[gnu::weak]] Json answer_stress(Server& server, const Json& arguments);
-
 }  // namespace stressprim::cli

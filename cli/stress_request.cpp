@@ -5,7 +5,6 @@
 
 #include <stressprim/cli/jobs.hpp>
 #include <stressprim/cli/messages.hpp>
-#include <stressprim/cli/requests.hpp>
 #include <stressprim/cli/stress_request.hpp>
 #include <stressprim/scenarios/check/programs.hpp>
 #include <stressprim/scenarios/check/stress/allocation.hpp>

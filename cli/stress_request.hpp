@@ -4,6 +4,7 @@
 #include <string>
 
 #include <stressprim/cli/case_process.hpp>
+#include <stressprim/cli/serve.hpp>
 
 namespace stressprim::cli {
 
@@ -15,5 +16,8 @@ struct Stressed {
 // Throws Refusal and Interrupted, as Child does.
 Stressed ask_stress(const Launch& launch, const engine::CaseSpec& spec, engine::Nanoseconds duration,
                     std::optional<engine::Nanoseconds> patience);
+
+// The child's side.
+Json answer_stress(Server& server, const Json& arguments);
 
 }  // namespace stressprim::cli
