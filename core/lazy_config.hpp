@@ -8,8 +8,8 @@
 // mutex that readers never touch. Copies share a version, which no caller can tell from a deep copy.
 //
 // Costs. Reading a cached form takes no lock and writes no shared line. Threads that find a form missing each compute
-// it, and one result is kept. `apply` copies the value. Besides those that a running visitor holds back, fewer than 64
-// old versions wait to be destroyed.
+// it, and one result is kept. `apply` copies the value. Fewer than 64 old versions wait to be destroyed, besides those
+// that a slow visitor held back. Readers destroy nothing, so those go with the next batch of changes.
 //
 //   Holds         read_text          read<T>                   apply<T>
 //   nothing       ""                 T(), and stays empty      ErrorCode::empty
@@ -138,11 +138,15 @@ class LazyConfig {
     if (!value) return tl::unexpected(std::move(value.error()));
     auto* const version = new detail::ValueVersion<T>(std::move(*value));
     draft.reset(version);
-    auto result = detail::call_on_config(change, version->value);
-    if (!result) return result;
-    Expected<void> committed = detail::commit_draft<T>(writer, base.get(), draft);
-    if (!committed) return tl::unexpected(std::move(committed.error()));
-    return result;
+    // A function with one return builds its result in place. Moving it after the commit could throw.
+    return [&] {
+      auto result = detail::call_on_config(change, version->value);
+      if (result) {
+        Expected<void> committed = detail::commit_draft<T>(writer, base.get(), draft);
+        if (!committed) result = tl::unexpected(std::move(committed.error()));
+      }
+      return result;
+    }();
   }
 
   // Compares the texts, each as it was at some moment of the call. A value that cannot be printed equals only its own

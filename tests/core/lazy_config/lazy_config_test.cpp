@@ -1,5 +1,6 @@
 // What LazyConfig offers beyond the contract that it shares with the other implementations.
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -157,6 +158,10 @@ TEST(LazyConfig, AFailedAllocationChangesNothing) {
   const std::vector<std::function<void(LazyConfig&, LazyConfig&)>> actions{
       [](LazyConfig& a, LazyConfig&) { static_cast<void>(a.apply<Counted>(increment)); },
       [](LazyConfig&, LazyConfig& b) { static_cast<void>(b.apply<Counted>(increment)); },
+      [](LazyConfig&, LazyConfig& b) {
+        // This result allocates whenever it is moved.
+        static_cast<void>(b.apply<Counted>([](Counted& value) { return increment(value), std::deque<int>(); }));
+      },
       [](LazyConfig& a, LazyConfig&) { static_cast<void>(a.read<Counted>([](const Counted&) {})); },
       [](LazyConfig& a, LazyConfig& b) { static_cast<void>(a == b); },
       [](LazyConfig& a, LazyConfig& b) { a = b; },
