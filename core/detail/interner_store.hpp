@@ -110,15 +110,14 @@ class Claim {
 
   // Waits while another thread holds the same claim. An exception, from equality or allocation, changes nothing.
   [[nodiscard]] Outcome acquire() {
-    if (store_.closed_) return Outcome::closed;
+    if (store_.closed_) return find_entry() ? Outcome::exists : Outcome::closed;
     // Each of these lines may be on another core. Asking for both now lets the two waits overlap.
     prefetch_for_write(&shard_);
     table_.prefetch_bucket(fingerprint_);
     allocate();
     for (int attempt = 0;; ++attempt) {
       std::unique_lock lock(shard_.lock);
-      entry_ = table_.find(fingerprint_, [this](const Header& entry) { return type_.holds_key(entry, key_); });
-      if (entry_ != nullptr) return Outcome::exists;
+      if (find_entry()) return Outcome::exists;
       Claim* rival = find_rival();
       if (rival == nullptr) {
         enlist();
@@ -142,6 +141,11 @@ class Claim {
   }
 
  private:
+  bool find_entry() {
+    entry_ = table_.find(fingerprint_, [this](const Header& entry) { return type_.holds_key(entry, key_); });
+    return entry_ != nullptr;
+  }
+
   // Most constructors finish in less time than it takes to fall asleep.
   static constexpr int attempts_awake = checking_build ? 0 : 8;
   static constexpr int pauses_per_attempt = 8;
