@@ -14,14 +14,13 @@
 #include <utility>
 #include <vector>
 
-#include <nlohmann/json_fwd.hpp>
-
 namespace stressprim::results {
 
 inline constexpr std::size_t max_json_bytes = std::size_t{512} << 20;
 inline constexpr std::size_t max_json_depth = 32;
 
-class JsonDocument;
+struct JsonNode;
+struct JsonTree;
 
 // One value of a document, which must outlive it. Each accessor fails if the value has another type.
 class Field {
@@ -43,7 +42,7 @@ class Field {
   [[nodiscard]] std::vector<std::pair<std::string_view, Field>> members() const;
 
   // The first member of that name. One that is null counts as absent, and `at` then fails.
-  [[nodiscard]] std::optional<Field> find(std::string_view key) const;
+  [[nodiscard]] std::optional<Field> find(std::string_view name) const;
   [[nodiscard]] Field at(std::string_view key) const;
 
   // Throws an InputError that says where this value is.
@@ -51,11 +50,11 @@ class Field {
 
  private:
   friend class JsonDocument;
-  Field(const JsonDocument& document, const nlohmann::ordered_json& value) : document_(&document), value_(&value) {}
+  Field(const JsonTree& tree, const JsonNode& node) : tree_(&tree), node_(&node) {}
   void expect(bool holds, std::string_view what) const;
 
-  const JsonDocument* document_;
-  const nlohmann::ordered_json* value_;
+  const JsonTree* tree_;
+  const JsonNode* node_;
 };
 
 class JsonDocument {
@@ -68,14 +67,10 @@ class JsonDocument {
 
   [[nodiscard]] static JsonDocument load(const std::string& path, std::size_t max_bytes = max_json_bytes);
 
-  [[nodiscard]] Field root() const { return {*this, *root_}; }
+  [[nodiscard]] Field root() const;
 
  private:
-  friend class Field;
-
-  std::string name_;
-  std::string text_;
-  std::unique_ptr<nlohmann::ordered_json> root_;
+  std::unique_ptr<JsonTree> tree_;
 };
 
 }  // namespace stressprim::results

@@ -94,7 +94,7 @@ Report merge(std::vector<ReportFile> parts) {
   for (const ReportFile& part : parts) check_same_kind(parts.front(), part);
   if (parts.front().report.shard) {
     std::stable_sort(parts.begin(), parts.end(), [](const ReportFile& a, const ReportFile& b) {
-      return a.report.shard->index < b.report.shard->index;
+      return a.report.shard.value().index < b.report.shard.value().index;
     });
     check_each_shard_once(parts);
   }
