@@ -6,13 +6,21 @@ add_library(stressprim_serve STATIC channel.cpp serve.cpp)
 target_link_libraries(stressprim_serve PUBLIC stressprim_engine fmt::fmt nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-list(REMOVE_ITEM sources channel.cpp serve.cpp)
-add_executable(stressprim ${sources})
-target_link_libraries(stressprim PRIVATE stressprim_serve stressprim_stress benchmark::benchmark CLI11::CLI11)
+list(REMOVE_ITEM sources build_info.cpp channel.cpp serve.cpp)
+add_library(stressprim_cli STATIC ${sources})
+target_link_libraries(stressprim_cli PRIVATE stressprim_serve stressprim_stress benchmark::benchmark CLI11::CLI11)
+set_target_properties(stressprim_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
+
 # Nothing in this folder is timed, and CLI11 and nlohmann-json take three times as long to compile optimised.
-target_compile_options(stressprim PRIVATE -O0)
+target_compile_options(stressprim_cli PRIVATE -O0)
 target_compile_options(stressprim_serve PRIVATE -O0)
-set_target_properties(stressprim PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
+
+# The linker keeps the first copy of an inline function that it meets, so the optimised objects must come first.
+add_executable(stressprim build_info.cpp)
+foreach(layer stress check engine results)
+  target_sources(stressprim PRIVATE $<TARGET_OBJECTS:stressprim_${layer}>)
+endforeach()
+target_link_libraries(stressprim PRIVATE stressprim_cli stressprim_engine)
 
 add_custom_target(stressprim_commit
   COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.h"

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include <stressprim/cli/comparing.hpp>
-#include <stressprim/cli/saved_reports.hpp>
+#include <stressprim/cli/output.hpp>
 #include <stressprim/results/comparison.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/results/report_json.hpp>

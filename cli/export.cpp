@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include <stressprim/cli/commands.hpp>
-#include <stressprim/cli/saved_reports.hpp>
+#include <stressprim/cli/output.hpp>
 #include <stressprim/results/describe.hpp>
 #include <stressprim/results/export.hpp>
 #include <stressprim/results/files.hpp>

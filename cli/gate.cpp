@@ -8,7 +8,7 @@
 #include <stressprim/cli/comparing.hpp>
 #include <stressprim/cli/gate_case.hpp>
 #include <stressprim/cli/jobs.hpp>
-#include <stressprim/cli/saved_reports.hpp>
+#include <stressprim/cli/output.hpp>
 #include <stressprim/cli/session.hpp>
 #include <stressprim/results/comparison.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <stressprim/cli/comparing.hpp>
-#include <stressprim/cli/saved_reports.hpp>
+#include <stressprim/cli/output.hpp>
 #include <stressprim/results/describe.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/results/merge.hpp>

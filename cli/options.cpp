@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <stressprim/cli/options.hpp>
+#include <stressprim/cli/output.hpp>
 #include <stressprim/cli/suite.hpp>
 #include <stressprim/scenarios/engine/modules.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
@@ -80,7 +81,7 @@ void add_selection_options(CLI::App& app, Options& options) {
 void load_catalog(engine::Catalog& catalog, const std::vector<std::string>& plugins, bool with_peers) {
   engine::load_built_in_modules(catalog);
   if (with_peers) {
-    for (const std::string& problem : engine::load_peer_modules(catalog)) fmt::print(stderr, "warning: {}\n", problem);
+    for (const std::string& problem : engine::load_peer_modules(catalog)) print_warning(problem);
   }
   for (const std::string& plugin : plugins) engine::load_module(catalog, plugin);
   catalog.check_references();

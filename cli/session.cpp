@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <stressprim/cli/context.hpp>
+#include <stressprim/cli/output.hpp>
 #include <stressprim/cli/session.hpp>
 #include <stressprim/cli/terminal.hpp>
 #include <stressprim/results/files.hpp>
@@ -22,27 +23,18 @@ std::string default_output(const std::string& command) {
   return fmt::format("{}/{}-{:%Y%m%d-%H%M%S}-{}.json", folder, command, fmt::localtime(std::time(nullptr)), ::getpid());
 }
 
-void refuse_to_replace_input(const Options& options) {
-  std::vector<std::string> inputs = options.plugins;
-  inputs.insert(inputs.end(), {options.text.input, options.suite});
-  for (const std::string& input : inputs) {
-    if (std::error_code absent; std::filesystem::equivalent(input, options.output, absent)) {
-      throw engine::BadInput(fmt::format("-o {} would replace a file that this command reads", options.output));
-    }
-  }
-}
-
 }  // namespace
 
 Session::Session(const std::string& command, const Options& options, std::size_t cases,
                  std::optional<results::Shard> shard)
     : output_(options.output.empty() ? default_output(command) : options.output),
       to_stream_(results::is_stream(output_)),
-      screen_(output_ == "-" || output_ == "/dev/stdout" ? stderr : stdout),
+      screen_(screen_beside(output_)),
       report_{.command = command, .context = describe_context(), .shard = std::move(shard)},
       progress_(cases) {
-  refuse_to_replace_input(options);
-  results::check_writable(output_);
+  std::vector<std::string> inputs = options.plugins;
+  inputs.insert(inputs.end(), {options.text.input, options.suite});
+  check_output(output_, inputs);
   // An older report must not stand in for this one if the command dies.
   if (!to_stream_) save();
 }
@@ -57,7 +49,7 @@ void Session::warn(const std::string& warning) {
   if (std::find(report_.warnings.begin(), report_.warnings.end(), warning) != report_.warnings.end()) return;
   report_.warnings.push_back(warning);
   progress_.clear();
-  fmt::print(stderr, "{} {}\n", toned("warning:", Tone::warning, stderr), printable(warning));
+  print_warning(warning);
 }
 
 void Session::add(std::vector<results::Case> finished) {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <stressprim/cli/saved_reports.hpp>
+#include <stressprim/cli/output.hpp>
 #include <stressprim/cli/terminal.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/scenarios/engine/detail/errors.hpp>

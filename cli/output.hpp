@@ -1,4 +1,4 @@
-// What the commands that read saved reports share.
+// Where a command's output, its text and its warnings go.
 #pragma once
 
 #include <cstdio>
