@@ -113,16 +113,17 @@ class CacheStore {
   }
 
  private:
-  // A batch costs one process-wide barrier, but its values live on until it is full.
+  // A batch costs one process-wide barrier, but its values live on until it is full. Within these limits, all shards'
+  // batches together are half of the capacity.
   static constexpr std::size_t smallest_batch = 16;
   static constexpr std::size_t largest_batch = 512;
-  static constexpr std::size_t batches_per_capacity = 4;
   // How many generations younger than the oldest a thread's own victim may be. A small cache can afford none.
   static constexpr std::uint64_t largest_slack = 16;
   static constexpr std::size_t capacity_per_slack = 32;
 
   struct alignas(cache_line) Shard {
     SpinLock lock;
+    bool in_use = false;
     RetiredList retired;
     typename Order::Queue queue;
   };
@@ -157,7 +158,8 @@ class CacheStore {
   static void dispose(Retired* node) noexcept { static_cast<Entry*>(node)->release(); }
 
   std::size_t batch_size() const noexcept {
-    return std::clamp(capacity() / batches_per_capacity, smallest_batch, largest_batch);
+    const std::size_t shards = std::max<std::size_t>(1, shards_in_use_.load(std::memory_order_relaxed));
+    return std::clamp(capacity() / (2 * shards), smallest_batch, largest_batch);
   }
 
   Shard& home_shard() noexcept { return shards_[cache_thread_number() % Order::shards]; }
@@ -207,6 +209,7 @@ class CacheStore {
       return true;
     }
     if (!take_free_place(places) && !evict(donor, home.retired)) return false;
+    if (!std::exchange(home.in_use, true)) shards_in_use_.fetch_add(1, std::memory_order_relaxed);
     home.queue.admit(entry, clock_, places);
     advertise(home);
     return true;
@@ -253,6 +256,7 @@ class CacheStore {
   alignas(cache_line) CacheClock clock_{0};
 
   alignas(cache_line) std::atomic<std::size_t> size_{0};  // rises under any shard's lock, falls under all
+  std::atomic<std::size_t> shards_in_use_{0};
   // Each queue's `oldest`, for choosing a donor without locks.
   alignas(cache_line) std::array<std::atomic<std::uint64_t>, Order::shards> oldest_;
   Shards shards_;
