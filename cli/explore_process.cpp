@@ -17,7 +17,8 @@ std::filesystem::path explorer_program() {
     throw engine::BadInput("this build has a sanitizer, whose place the explorer would take; use a build without one");
   }
   std::filesystem::path program = engine::module_directory() / "stressprim-explorer";
-  if (!std::filesystem::exists(program)) throw engine::HarnessError(program.string() + " is missing");
+  if (!std::filesystem::exists(program))
+    throw engine::HarnessError(program.string() + " is missing; a build with a sanitizer has none");
   return program;
 }
 

@@ -48,8 +48,11 @@ std::string explored_failure_text(const results::Failure& failure, std::FILE* sc
 
 std::string effort_text(const results::Numbers& counters) {
   if (!counters.contains("schedules")) return {};
-  return fmt::format(": {:.0f} schedules of {:.0f} programs in {:.2f} s", counters.at("schedules"),
-                     counters.at("programs"), counters.at("seconds"));
+  const auto counted = [&](const std::string& noun) {
+    const double count = counters.at(noun + "s");
+    return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
+  };
+  return fmt::format(": {} of {} in {:.2f} s", counted("schedule"), counted("program"), counters.at("seconds"));
 }
 
 std::string coverage_text(results::Numbers counters) {

@@ -34,6 +34,9 @@ function(_stressprim_twin_flags compiler_id compile_flags link_flags)
     list(APPEND flags -Wno-tsan -fno-gnu-unique)
   else()
     list(APPEND flags -gdwarf-aranges)
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+      list(APPEND flags -mcx16)  # or Clang leaves 16-byte atomics to libatomic, where they cannot be seen
+    endif()
   endif()
   set(${compile_flags} ${flags} PARENT_SCOPE)
 

@@ -46,7 +46,7 @@ Json replay_request(Server& server, const Json& arguments) {
 int debug(const Json& arguments) {
   explore::Runtime::instance().execution.trap_on_failure();
   const auto repeat = explorer_for(arguments).replay(arguments.at("program"), arguments.at("schedule"), [](bool) {});
-  if (repeat.schedule_hash != arguments.at("schedule_hash")) fmt::print("The schedule no longer applies.\n");
+  if (arguments.at("schedule_hash") != repeat.schedule_hash) fmt::print("The schedule no longer applies.\n");
   fmt::print("{}\n", repeat.failure ? repeat.failure->kind + ": " + repeat.failure->message : "Nothing failed.");
   return repeat.failure ? 1 : 0;
 }

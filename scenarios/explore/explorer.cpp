@@ -45,8 +45,7 @@ results::Numbers counters_of(const SearchResult& found, const ProgramTrial& tria
 std::string doubt_about(const SearchResult& found, const ProgramTrial& trial) {
   if (static_cast<double>(found.unfinished_schedules) > most_unfinished_share * static_cast<double>(found.schedules)) {
     return fmt::format(
-        "{} of {} schedules reached the limit on steps while still changing memory: a livelock, or just "
-        "calls too long to explore",
+        "{} of {} schedules reached the limit on steps: a livelock that keeps writing, or calls too long to explore",
         found.unfinished_schedules, found.schedules);
   }
   if (trial.undecided_histories() > 0) {

@@ -32,6 +32,15 @@ void tally(SearchResult& result, const Outcome& outcome, const check::Program& p
   if (outcome.ending == Ending::failed) result.witness = {program, outcome.schedule, outcome.finding.kind};
 }
 
+// A spin that gives up after a million tries is no livelock, though it is too long to explore.
+bool is_merely_slow(ProgramTrial& trial, const Witness& witness) {
+  if (witness.kind != "livelock") return false;
+  Conditions conditions = witness.schedule.conditions;
+  conditions.patient = true;
+  return trial.perform(witness.program, *scripted_scheduler(witness.schedule.departures), conditions).ending !=
+         Ending::failed;
+}
+
 }  // namespace
 
 SearchResult search(ProgramTrial& trial, const SearchPlan& plan) {
@@ -55,6 +64,10 @@ SearchResult search(ProgramTrial& trial, const SearchPlan& plan) {
     Sampler sampler(trial, program, random);
     for (std::uint64_t count = 0; count < schedules_per_program && goes_on(); ++count) {
       tally(result, sampler.next(), program);
+      if (result.witness && is_merely_slow(trial, *result.witness)) {
+        result.witness.reset();
+        ++result.unfinished_schedules;
+      }
     }
   }
   return result;

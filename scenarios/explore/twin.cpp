@@ -25,10 +25,11 @@ constexpr std::array unmodelled_functions{
     "epoll_"sv, "select"sv,           "eventfd"sv,       "pipe"sv,         "sigaction"sv, "tgkill"sv,
     "fork"sv,   "swapcontext"sv};
 
+constexpr std::string_view wide_exchange = "\xf0\x48\x0f\xc7";
 #ifdef __x86_64__
 // mfence, then lock cmpxchg, xadd and cmpxchg16b. Instrumented code has calls in their place.
 constexpr std::array synchronising_instructions{"\x0f\xae\xf0"sv,     "\xf0\x0f\xb1"sv,        "\xf0\x48\x0f\xb1"sv,
-                                                "\xf0\x0f\xc1"sv,     "\xf0\x48\x0f\xc1"sv,    "\xf0\x48\x0f\xc7"sv,
+                                                "\xf0\x0f\xc1"sv,     "\xf0\x48\x0f\xc1"sv,    wide_exchange,
                                                 "\xf0\x83\x04\x24"sv, "\xf0\x48\x83\x0c\x24"sv};
 #else
 constexpr std::array<std::string_view, 0> synchronising_instructions{};
@@ -38,9 +39,11 @@ bool starts_with_any(std::string_view text, std::span<const std::string_view> pr
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-// Of Abseil's synchronisation, these are harmless without a hook.
-bool is_passive(const std::string& function) {
-  return function.find("::~") != std::string::npos || function.find("::Condition::") != std::string::npos;
+// Destructors and conditions are harmless without a hook. absl::call_once waits in a spin lock.
+bool synchronises_in_abseil(std::string_view library, std::string_view function) {
+  const auto mentions = [&](std::string_view part) { return function.find(part) != std::string_view::npos; };
+  return mentions("SpinLock") ||
+         (library.starts_with("libabsl_synchronization") && !mentions("::~") && !mentions("::Condition::"));
 }
 
 bool is_plumbing(const SourceLine& source) {
@@ -78,8 +81,7 @@ void Twin::refuse_unseen_imports(void* library) const {
           "its plugin uses {} from {}, which is not instrumented; if that is your code, add its sources to the plugin",
           demangled(symbol), name));
     }
-    if (starts_with_any(symbol, unmodelled_functions) ||
-        (name.starts_with("libabsl_synchronization") && !is_passive(demangled(symbol)))) {
+    if (starts_with_any(symbol, unmodelled_functions) || synchronises_in_abseil(name, demangled(symbol))) {
       throw engine::Unsupported(
           fmt::format("its plugin uses {}, which the explorer does not model", demangled(symbol)));
     }
@@ -93,7 +95,10 @@ void Twin::refuse_unseen_code() {
                     demangled(functions.front())));
   }
   const std::string_view code = Runtime::instance().image().code();
+  // Clang keeps a 16-byte load beside its hook, with the result unused.
+  const bool has_wide_loads = std::ranges::count(debug_info_.imports(), "__tsan_atomic128_load") != 0;
   for (const std::string_view instruction : synchronising_instructions) {
+    if (has_wide_loads && instruction == wide_exchange) continue;
     const std::size_t offset = code.find(instruction);
     if (offset == std::string_view::npos) continue;
     const SourceLine source = line_of({.pc = reinterpret_cast<std::uintptr_t>(&code[offset]) + 1}, {});

@@ -16,6 +16,7 @@ constexpr std::uint32_t max_useful_steps = 20'000;
 constexpr std::uint32_t max_steps = 2'000'000;
 constexpr std::uint32_t stall_length = 5'000;
 constexpr std::uint32_t livelock_length = 200'000;
+constexpr std::uint32_t patience_factor = 50;
 constexpr std::uint32_t time_slice = 500;
 constexpr std::size_t max_trace_length = 4'000'000;
 
@@ -75,6 +76,7 @@ StepId Execution::did(const Step& step, bool progress) {
   ++outcome_.steps;
   model_.tick(current_);
   actor.last_step = note(step);
+  actor.has_written = progress && (step.action == Action::store || step.action == Action::update);
   useful_steps_ += progress;
   actor.idle_steps = progress ? 0 : actor.idle_steps + 1;
   idle_steps_ = progress ? 0 : idle_steps_ + 1;
@@ -90,14 +92,16 @@ unsigned Execution::choose(Choice choice, unsigned alternatives) {
 }
 
 void Execution::pause(bool yielding) {
-  if (idle_steps_ > livelock_length) fail_livelocked();
-  if (useful_steps_ > max_useful_steps || outcome_.steps > max_steps) end(Ending::out_of_steps);
+  const std::uint32_t patience = conditions().patient ? patience_factor : 1;
+  if (idle_steps_ > livelock_length * patience) fail_livelocked();
+  if (useful_steps_ > max_useful_steps || outcome_.steps > max_steps * patience) end(Ending::out_of_steps);
   plain_accesses_ = 0;
   pass_time();
 
   Actor& actor = actors_[current_];
   yielding |= ++run_length_ % time_slice == 0 || (spinning() && actor.idle_steps % spin_length == 0);
-  const ActorId next = pick({{current_, ++actor.turns}, runnable_, timed_ == 0 ? 0 : dozing(), yielding});
+  const ActorId next =
+      pick({{current_, ++actor.turns}, runnable_, timed_ == 0 ? 0 : dozing(), yielding, actor.has_written});
   if (next == current_) return;
   run_length_ = 0;
   carriers_->pass(std::exchange(current_, next), next);

@@ -104,6 +104,7 @@ class Execution {
     const ActorSet* holders = nullptr;
     VirtualTime deadline = no_deadline;
     bool timed_out = false;
+    bool has_written = false;
   };
 
   StepId append(Step step);

@@ -86,6 +86,22 @@ class RandomWalk final : public Seeded {
   unsigned stride_;
 };
 
+// Switches only just after a write, when the others can see half of what a call publishes. There are far fewer such
+// points than steps.
+class AfterWrites final : public Seeded {
+ public:
+  AfterWrites(std::uint64_t seed, unsigned stride, std::uint32_t) : Seeded(seed), stride_(stride) {}
+
+  ActorId pick(const Crossroads& at) override {
+    const ActorSet current = only(at.moment.actor);
+    const bool leaves = (at.runnable & current) == 0 || at.yielding || (at.has_written && random_.below(stride_) == 0);
+    return leaves ? any_of((at.runnable | at.dozing) & ~current) : at.moment.actor;
+  }
+
+ private:
+  unsigned stride_;
+};
+
 // Burckhardt, Kothari, Musuvathi and Nagarakatte's PCT: the actor of highest priority runs, and is demoted at
 // `depth` - 1 random points. An actor that yields is demoted too, or a correct spin loop would never end.
 class Pct final : public Seeded {
@@ -134,10 +150,12 @@ std::unique_ptr<Scheduler> make_seeded(std::uint64_t seed, unsigned setting, std
   return std::make_unique<Kind>(seed, setting, length);
 }
 
-constexpr std::array<Recipe, 8> recipes{{
+constexpr std::array<Recipe, 10> recipes{{
     {make_seeded<RandomWalk>, 1},
     {make_seeded<RandomWalk>, 4},
     {make_seeded<RandomWalk>, 16},
+    {make_seeded<AfterWrites>, 4},
+    {make_seeded<AfterWrites>, 12},
     {make_seeded<Pct>, 1},
     {make_seeded<Pct>, 2},
     {make_seeded<Pct>, 2},

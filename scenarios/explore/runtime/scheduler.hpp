@@ -21,8 +21,9 @@ struct Moment {
 struct Crossroads {
   Moment moment;
   ActorSet runnable;
-  ActorSet dozing;  // in a short timed wait, which ends if the actor is picked
-  bool yielding;    // the current actor gains nothing by going on
+  ActorSet dozing;   // in a short timed wait, which ends if the actor is picked
+  bool yielding;     // the current actor gains nothing by going on
+  bool has_written;  // its last step changed an atomic
 };
 
 // Alternative 0 is always the ordinary one: the latest store, no spurious event, the first waiter.
@@ -31,6 +32,7 @@ enum class Choice : std::uint8_t { stale_read, spurious_event, waiter };
 class Scheduler {
  public:
   virtual ~Scheduler() = default;
+  // Asked only when there are two or more to pick from.
   virtual ActorId pick(const Crossroads& at) = 0;
   virtual unsigned choose(Moment moment, Choice choice, unsigned alternatives) = 0;
 };
@@ -47,6 +49,7 @@ struct Departure {
 struct Conditions {
   bool reuse_memory = false;  // at once, which finds ABA; otherwise never, which finds use after free
   bool fence_calls = false;   // a call sees the stores of every call that returned before it began
+  bool patient = false;       // allows far more steps, to tell a long spin from an endless one
 };
 
 // With the program, this is all that an execution depends on.

@@ -123,6 +123,7 @@ TEST(Litmus, Coherence) {
                    {"coherence_through_another_reader", {"1", "9"}},
                    {"additions", {"01", "10"}},
                    {"exchanges", {"01", "20"}},
+                   {"sixteen_bytes", {"00", "11"}},
                    {"mixed_sizes", {"0", "1"}}});
 }
 
@@ -161,6 +162,7 @@ TEST(CorrectCode, Lifetimes) {
                    {"thread_local", {"11"}},
                    {"shared_exception", {"77"}},
                    {"shared_ptr", {"11"}},
+                   {"pthread_key", {"11"}},
                    {"atomic_shared_ptr", {"0", "1"}}});
 }
 

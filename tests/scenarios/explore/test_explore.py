@@ -132,6 +132,13 @@ def test_running_out_of_steps_is_no_pass(stressprim, use_twin):
 
 
 @needs_explorer
+def test_a_long_spin_is_told_from_a_livelock(stressprim, use_twin):
+    use_twin("tally.explore.so")
+    assert explore_tally(stressprim, "long-spin", "--schedules", "1", exit=4)["counters"]["unfinished_schedules"] == 1
+    assert explore_tally(stressprim, "stuck", "--schedules", "1", exit=1)["failure"]["kind"] == "livelock"
+
+
+@needs_explorer
 @pytest.mark.parametrize("twin, implementation, reason", [
     ("tally.so", "atomic", "not compiled with -fsanitize=thread"),
     ("tally.explore.so", "own-thread", "threads of its own"),

@@ -36,6 +36,17 @@ int take_for_ever(std::atomic<int>& next) {
   while (true) next.fetch_add(1);
 }
 
+int take_after_long_spin(std::atomic<int>& next) {
+  for (int attempt = 0; attempt < 300'000 && next.load() >= 0;) ++attempt;
+  return take_atomically(next);
+}
+
+int take_never(std::atomic<int>& next) {
+  while (next.load() >= 0) {
+  }
+  return 0;
+}
+
 int take_on_own_thread(std::atomic<int>& next) {
   std::thread([] {}).join();
   return take_atomically(next);
@@ -60,5 +71,7 @@ STRESSPRIM_PLUGIN(registry) {
   add<take_atomically>(registry, "atomic");
   add<take_in_two_steps>(registry, "two-steps");
   add<take_for_ever>(registry, "endless");
+  add<take_after_long_spin>(registry, "long-spin");
+  add<take_never>(registry, "stuck");
   add<take_on_own_thread>(registry, "own-thread");
 }

@@ -94,6 +94,17 @@ void use_thread_local() {
   ++*mine.visits;
 }
 
+template <int slot>
+void use_key(pthread_key_t key) {
+  if (::pthread_getspecific(key) == nullptr) ::pthread_setspecific(key, &seen[slot]);
+}
+
+const pthread_key_t key = [] {
+  pthread_key_t made;
+  ::pthread_key_create(&made, [](void* slot) { *static_cast<int*>(slot) = 1; });
+  return made;
+}();
+
 struct Failure {
   ~Failure() { code = 0; }
   volatile int code = 7;
@@ -173,6 +184,7 @@ const Add all[] = {
     {"call_once", {call_once<0>, call_once<1>, call_once<2>}},
     {"local_static", {[] { seen[0] = read_static(); }, [] { seen[1] = read_static(); }}},
     {"thread_local", {use_thread_local<0>, use_thread_local<1>}},
+    {"pthread_key", {[] { use_key<0>(key); }, [] { use_key<1>(key); }}},
     {"future", {[] { promise.set_value(1); }, [] { seen[0] = future.get(); }}},
     {"shared_exception",
      {[] { std::exchange(promise, {}).set_exception(std::make_exception_ptr(Failure())); },

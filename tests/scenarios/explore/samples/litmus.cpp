@@ -86,6 +86,7 @@ Add independent_reads(std::string_view name) {
 }
 
 alignas(8) char wide[8];
+__uint128_t widest;
 
 const Add all[] = {
     message_passing<relaxed, relaxed, relaxed, relaxed>("mp_relaxed"),
@@ -141,6 +142,13 @@ const Add all[] = {
       [] {
         int expected = 0;
         seen[1] = x.compare_exchange_strong(expected, 2) ? 0 : expected;
+      }}},
+    {"sixteen_bytes",
+     {[] { std::atomic_ref(widest).store(__uint128_t{1} << 64 | 1, relaxed); },
+      [] {
+        const __uint128_t halves = std::atomic_ref(widest).load(relaxed);
+        seen[0] = static_cast<int>(halves >> 64);
+        seen[1] = static_cast<int>(halves);
       }}},
     {"mixed_sizes",
      {[] {
