@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include <stressprim/core/detail/cache_entry.hpp>
+#include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/core/detail/platform.hpp>
 #include <stressprim/core/detail/spin_lock.hpp>
 
@@ -151,6 +152,7 @@ class CacheTable {
     const std::unique_lock growing(growth_, std::try_to_lock);
     Array& old = current();
     if (!growing || old.has_room(entries)) return;
+    reach_rare_path("growths");
     old.successor = std::make_unique<Array>(hash_bits - old.shift + 1);
     for (std::uint64_t index = 0; index < old.size(); ++index) move_chain(lock(index << old.shift), *old.successor);
     // Release: pairs with the acquire in `current`.

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/core/detail/interner_array.hpp>
 #include <stressprim/core/detail/interner_types.hpp>
 #include <stressprim/core/detail/platform.hpp>
@@ -115,6 +116,7 @@ class Table {
   }
 
   [[gnu::noinline]] void grow(std::size_t size) {
+    if (size > first_size) reach_rare_path("growths");
     buckets_.grow(size, [](ArrayView<Bucket> from, ArrayView<Bucket> to) {
       constexpr std::size_t lookahead = 4;
       for (std::size_t index = 0; index < from.size(); ++index) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/core/detail/platform.hpp>
 
 namespace stressprim::detail {
@@ -63,6 +64,7 @@ class PointerArray {
 
   // To at least twice the size.
   void grow(std::size_t new_size) {
+    if (size() > 0) reach_rare_path("growths");
     auto grown = std::make_unique<Generation>(new_size);
     for (std::size_t index = 0; index < size(); ++index) {
       grown->entries[index].store(newest_->view.find(index), std::memory_order_relaxed);

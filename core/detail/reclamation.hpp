@@ -22,6 +22,7 @@
 #include <thread>
 #include <utility>
 
+#include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/core/detail/platform.hpp>
 #include <stressprim/core/detail/reclamation_domain.hpp>
 
@@ -209,7 +210,10 @@ class Reclaimer {
     const std::lock_guard lock(mutex_);
     if (waiting_.empty()) return {};
     RetiredList unreachable = waiting_.take_before(domain_->oldest_epoch(this));
-    if (!unreachable.empty()) stalled_since_ = {};
+    if (!unreachable.empty()) {
+      stalled_since_ = {};
+      reach_rare_path("reclaimed_batches");
+    }
     return unreachable;
   }
 

@@ -1,3 +1,4 @@
+#include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/scenarios/cache/adapters.hpp>
 #include <stressprim/scenarios/cache/model.hpp>
 #include <stressprim/scenarios/cache/plugin.hpp>
@@ -5,6 +6,7 @@
 #include <stressprim/scenarios/cache/unsynchronised.hpp>
 
 STRESSPRIM_PLUGIN(registry) {
+  stressprim::detail::observe_rare_paths([](const char* counter) { stressprim::check::cover(counter); });
   using namespace stressprim;
   using namespace stressprim::cache::detail;
   using Kind = engine::ImplementationKind;

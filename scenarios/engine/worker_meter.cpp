@@ -65,9 +65,10 @@ bool WorkerMeter::round(const std::function<void()>& reset, bool only_one) {
 std::size_t WorkerMeter::next(std::uint64_t done) {
   if (stage_ == Stage::before) return first_batch();
   if (stage_ == Stage::stopped || window_.aborted()) return stop();
-  advance(done);
   if (tally_.in_rounds) return next_in_round(done);
   const Nanoseconds time = now();
+  // Working on while the window waits for another worker's first turn is no progress: that worker may be stuck.
+  if (time < window_.deadline() || !had_turn_ || stage_ == Stage::lingering) advance(done);
   if (stage_ == Stage::lingering) return linger(done, time);
   if (window_.options().rate == 0) return next_free(done, time);
   tally_.operations += done;
@@ -85,6 +86,7 @@ std::size_t WorkerMeter::first_batch() {
 }
 
 std::size_t WorkerMeter::next_in_round(std::uint64_t done) {
+  advance(done);
   tally_.operations += done;
   // A round shorter than a batch reads no clock of its own.
   return done < batch_ ? batch_ : resize_batch(now());

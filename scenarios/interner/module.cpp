@@ -1,3 +1,4 @@
+#include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/scenarios/interner/core_adapter.hpp>
 #include <stressprim/scenarios/interner/model.hpp>
 #include <stressprim/scenarios/interner/plugin.hpp>
@@ -5,6 +6,7 @@
 #include <stressprim/scenarios/interner/unsynchronised.hpp>
 
 STRESSPRIM_PLUGIN(registry) {
+  stressprim::detail::observe_rare_paths([](const char* counter) { stressprim::check::cover(counter); });
   namespace engine = stressprim::engine;
   using namespace stressprim::interner;
 

@@ -1,3 +1,4 @@
+#include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/scenarios/lazy_config/core_adapter.hpp>
 #include <stressprim/scenarios/lazy_config/model.hpp>
 #include <stressprim/scenarios/lazy_config/plugin.hpp>
@@ -8,6 +9,7 @@
 #endif
 
 STRESSPRIM_PLUGIN(registry) {
+  stressprim::detail::observe_rare_paths([](const char* counter) { stressprim::check::cover(counter); });
   using namespace stressprim;
   using namespace stressprim::lazy_config;
   using Kind = engine::ImplementationKind;

@@ -1,6 +1,7 @@
 #include <array>
 #include <cstddef>
 
+#include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/scenarios/state_vector/core.hpp>
 #include <stressprim/scenarios/state_vector/detail/generator.hpp>
 #include <stressprim/scenarios/state_vector/plugin.hpp>
@@ -37,6 +38,7 @@ void add_primitive(engine::Registry& registry) {
 }  // namespace stressprim::state_vector::detail
 
 STRESSPRIM_PLUGIN(registry) {
+  stressprim::detail::observe_rare_paths([](const char* counter) { stressprim::check::cover(counter); });
   using namespace stressprim::state_vector;
   using namespace stressprim::state_vector::detail;
   using Kind = stressprim::engine::ImplementationKind;

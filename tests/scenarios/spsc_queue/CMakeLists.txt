@@ -10,3 +10,5 @@ if(TARGET spsc_queue_tbb)
   target_link_libraries(spsc_queue_scenarios_test PRIVATE TBB::tbb)
   target_compile_definitions(spsc_queue_scenarios_test PRIVATE WITH_TBB)
 endif()
+# GCC takes the sources of a unity build for headers, where a type from an anonymous namespace would be a mistake.
+target_compile_options(spsc_queue_scenarios_test PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
