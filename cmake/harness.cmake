@@ -14,6 +14,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${STRESSPRIM_WERROR}>:-Werror>)
 # GCC 12 gives false alarms of this kind inside std::optional.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# Clang 19 blames us for what libstdc++ 12's own stable_sort calls.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(STRESSPRIM_SANITIZE)
   add_compile_options(-fsanitize=${STRESSPRIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${STRESSPRIM_SANITIZE})

@@ -139,8 +139,9 @@ class LazyConfig {
     auto* const version = new detail::ValueVersion<T>(std::move(*value));
     draft.reset(version);
     // A function with one return builds its result in place. Moving it after the commit could throw.
-    return [&] {
-      auto result = detail::call_on_config(change, version->value);
+    using Result = detail::ConfigResult<Change, T&>;
+    return [&]() -> Result {
+      Result result = detail::call_on_config(change, version->value);
       if (result) {
         Expected<void> committed = detail::commit_draft<T>(writer, base.get(), draft);
         if (!committed) result = tl::unexpected(std::move(committed.error()));

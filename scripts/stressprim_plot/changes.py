@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from matplotlib import ticker
 
 from . import units
-from .canvas import (BLUE, GREEN, GREY, ORANGE, VERMILION, Palette, Plot, add_legend, bounds, error_bars, label_rows,
-                     new_figure, scale_axis, shorten)
+from .canvas import (BLUE, GREEN, GREY, ORANGE, VERMILION, Axes, Palette, Plot, add_legend, bounds, error_bars,
+                     label_rows, new_figure, scale_axis, shorten)
 from .report import Case, Estimate, Report
 from .speed import THROUGHPUT
 from .sweeps import caption, grouped
@@ -19,12 +19,21 @@ VERDICT_COLOURS = {"regressed": VERMILION, "missing": VERMILION, "inconclusive":
 
 def log_ratio(change: float) -> float:
     """Twice as slow and twice as fast lie equally far from no change."""
-    return math.log(max(1 + change, 1e-9))
+    return math.log10(max(1 + change, 1e-9))
 
 
-def change_label(position: float, _: object) -> str:
-    ratio = math.exp(position)
-    return f"{ratio - 1:+.0%}" if 0.4 < ratio < 2.5 else f"{ratio:.3g}×"
+def label_changes(axes: Axes) -> None:
+    """Round percentages for small changes, and round factors for large ones."""
+    left, right = axes.get_xlim()
+    if right - left < 0.8:
+        changes = ticker.MaxNLocator(7).tick_values(10 ** left - 1, 10 ** right - 1)
+        labels = {log_ratio(change): f"{100 * change:+.3g}%" if abs(change) > 1e-9 else "0" for change in changes}
+    else:
+        steps = (1, 2, 5) if right - left < 3 else (1,)
+        factors = [step * 10.0 ** power for power in range(math.floor(left), math.ceil(right)) for step in steps]
+        labels = {math.log10(factor): f"{factor:g}×" for factor in factors}
+    shown = [position for position in labels if left <= position <= right]
+    axes.set_xticks(shown, [labels[position] for position in shown])
 
 
 def forest(title: str, cases: Sequence[Case]) -> Plot:
@@ -42,7 +51,7 @@ def forest(title: str, cases: Sequence[Case]) -> Plot:
         axes.annotate(note, (1.02, row), xycoords=("axes fraction", "data"), va="center", color=colour)
     axes.use_sticky_edges = False
     axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.xaxis.set_major_formatter(ticker.FuncFormatter(change_label))
+    label_changes(axes)
     axes.set_xlabel("time per operation, new against old\n(right is slower; the band is the threshold)")
     label_rows(axes, [case.id for case in cases])
     return Plot("changes", title, figure)

@@ -46,7 +46,7 @@ def timeline_plots(cases: Sequence[Case]) -> Iterator[Plot]:
 def outcome_plots(cases: Sequence[Case]) -> Iterator[Plot]:
     for start in range(0, len(cases), ROWS_PER_LIST):
         rows = cases[start:start + ROWS_PER_LIST]
-        title = "Outcomes of cases with no speed"
+        title = "Cases with no speed: outcomes"
         figure, (axes,) = new_figure(title, height=0.7 + 0.25 * len(rows), width=11)
         for row, case in enumerate(rows):
             text = f"{case.status}: {case.problem}" if case.problem else case.status

@@ -7,7 +7,7 @@ from .canvas import Palette, Plot, add_legend, bounds, error_bars, label_rows, n
 from .report import Case, Estimate
 from .sweeps import Sweep, by_implementation, caption, find_sweeps, grouped
 
-THROUGHPUT = "throughput (operations/s, 95% interval)"
+THROUGHPUT = "operations/s, with 95% interval"
 
 
 def against_setting(sweep: Sweep, palette: Palette, name: str, figure_of: Callable[[Case], Estimate | None],

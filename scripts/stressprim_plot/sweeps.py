@@ -20,8 +20,8 @@ def grouped(cases: Iterable[Case], key: Callable[[Case], Key]) -> dict[Key, list
 
 def caption(case: Case, without: str = "") -> str:
     """What the case has in common with those that differ from it only in the implementation and in `without`."""
-    settings = [f"{key} {units.setting(value)}"
-                for key, value in case.settings.items() if key != without and value != ""]
+    settings = [f"{key} {units.setting(value)}" for key, value in case.settings.items()
+                if key != without and f"/{key}:" in case.id]  # an id leaves out what has its default value
     return f"{case.primitive} {case.scenario}" + (f" ({', '.join(settings)})" if settings else "")
 
 

@@ -19,8 +19,9 @@ def only_once(unsanitized):
 
 def case(implementation="core", threads=2, capacity=10, speed=1e6, **more):
     latency = {"count": 1000, "p50": 10, "p99": 90, "p999": 900, "histogram": [[10, 900], [90, 99], [900, 1]]}
-    return {"id": f"cache/hit/{implementation}/{threads}/{capacity}/{more.get('rate')}", "primitive": "cache",
-            "scenario": "hit", "implementation": implementation, "threads": threads, "params": {"capacity": capacity},
+    return {"id": f"cache/hit/{implementation}/threads:{threads}/capacity:{capacity}/rate:{more.get('rate')}",
+            "primitive": "cache", "scenario": "hit", "implementation": implementation, "threads": threads,
+            "params": {"capacity": capacity},
             "status": "passed", "throughput": {"median": speed, "low": speed * 0.9, "high": speed * 1.1},
             "latency_ns": {"hit": latency}, "counters": {"hit_ratio": 0.5}, **more}
 
@@ -70,7 +71,7 @@ def test_a_sweep_keeps_large_ratios_odd_names_and_failures(plot):
              for name, speed in (("core", 5e8), ("$x^2$ <名前>", 1e6))]
     plots = plot(report([*cases, failed("broken")]))
     shown = texts(only(plots, "throughput"))
-    assert "throughput (operations/s, 95% interval), log scale" in shown
+    assert "operations/s, with 95% interval, log scale" in shown
     assert {"capacity", "core", "$x^2$ <名前>"} <= set(shown)
     assert any("broken" in text and "it broke" in text for text in shown)
     assert "hit ratio (%)" in texts(only(plots, "hit-ratio"))

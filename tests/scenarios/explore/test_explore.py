@@ -52,6 +52,9 @@ def test_the_shipped_code_passes_and_its_slow_paths_are_reached(stressprim):
     assert all(case["status"] == "skipped" for case in cases if case["kind"] == "peer")
     queue = next(case for case in explored if case["id"].startswith("spsc-queue/schedules/core/"))
     assert queue["counters"]["rollovers"] > 0 and queue["counters"]["stale_schedules"] > 0
+    core = {case["primitive"]: case["counters"] for case in explored if case["implementation"] == "core"}
+    assert all(core[name]["growths"] > 0 for name in ("cache", "interner", "state-vector"))
+    assert all(core[name]["reclaimed_batches"] > 0 for name in ("cache", "lazy-config", "state-vector"))
 
 
 @needs_explorer

@@ -34,8 +34,10 @@ class Story {
   Story& meanwhile(std::uint32_t thread, Op op, std::int64_t target, bool answer = false) {
     const check::Result result{.value = answer ? 1 : 0, .other = thread};
     const std::uint64_t start = thread == 0 ? 0 : 4;
-    history_.events.push_back({{.op = op, .key = target, .other = 1 - target}, result, start, now_ + start + 1, thread});
-    history_.events.push_back({{.op = op_source, .key = 1 - target, .mode = op}, result, start + 1, now_ + start, thread});
+    history_.events.push_back(
+        {{.op = op, .key = target, .other = 1 - target}, result, start, now_ + start + 1, thread});
+    history_.events.push_back(
+        {{.op = op_source, .key = 1 - target, .mode = op}, result, start + 1, now_ + start, thread});
     now_ += 10;
     return *this;
   }
@@ -83,7 +85,8 @@ TEST(LazyConfigModel, EqualityMustMatchWhatEachConfigHeldAtSomeMoment) {
   EXPECT_FALSE(Story(Style::printed, Style::printed).meanwhile(0, op_equals, config_a, false).allowed());
   EXPECT_FALSE(Story(Style::printed, Style::supplied).meanwhile(0, op_equals, config_a, true).allowed());
   const Story changed = Story(Style::printed, Style::printed).then(set_a_to_7, showing(Style::printed, 1));
-  for (const bool answer : {false, true}) EXPECT_TRUE(Story(changed).meanwhile(1, op_equals, config_a, answer).allowed());
+  for (const bool answer : {false, true})
+    EXPECT_TRUE(Story(changed).meanwhile(1, op_equals, config_a, answer).allowed());
 }
 
 TEST(LazyConfigModel, CrossedMovesMaySwapButNotDuplicate) {
