@@ -1,3 +1,6 @@
+#include <memory>
+
+#include <tbb/concurrent_vector.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -12,8 +15,10 @@ void enqueue_on_tbb_workers(std::size_t count, void (*entry)(void*), void* argum
       new tbb::global_control(tbb::global_control::max_allowed_parallelism, max_workers + 1);
   static_cast<void>(limit);
 
-  // An arena stays until its enqueued tasks are done, also when this handle is gone.
-  tbb::task_arena arena(static_cast<int>(count), 0);
+  // Arenas are never destroyed: a worker would free one while the next is being made, under a lock that
+  // ThreadSanitizer cannot see. An idle one costs only its memory.
+  static auto* const arenas = new tbb::concurrent_vector<tbb::task_arena, std::allocator<tbb::task_arena>>;
+  tbb::task_arena& arena = *arenas->emplace_back(static_cast<int>(count), 0);
   for (std::size_t i = 0; i < count; ++i) arena.enqueue([=] { entry(argument); });
 }
 

@@ -10,7 +10,8 @@ import pytest
 QUICK = ["--duration", "2ms", "--repetitions", "1"]
 
 
-def test_smoke_suite_runs_every_scenario_and_validates(stressprim):
+def test_smoke_suite_runs_every_scenario_and_validates(stressprim, unsanitized):
+    """Under a sanitizer, the tests of `stress` run these workloads."""
     report = stressprim.report("run", "--suite", "smoke", *QUICK)
     listed = json.loads(stressprim("list", "--json").stdout)["primitives"]
     assert {p["name"] for p in listed} == {"spsc-queue", "cache", "state-vector", "lazy-config", "interner"}

@@ -1,6 +1,7 @@
 """`stressprim stress`, end to end."""
 
 import json
+import os
 import shlex
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 PRIMITIVES = ["spsc-queue", "cache", "state-vector", "lazy-config", "interner"]
 # Real threads on x86-64 cannot show a missing release.
 ONLY_EXPLORE_FINDS = "relaxed-"
+UNDER_TSAN = os.environ.get("STRESSPRIM_SANITIZE") == "thread"
+NEEDS_A_FAILING_ALLOCATION = "lost-on-failure"
 
 
 def faults_of(stressprim, primitive):
@@ -18,11 +21,19 @@ def faults_of(stressprim, primitive):
 @pytest.mark.parametrize("primitive", PRIMITIVES)
 def test_every_fault_that_real_threads_can_show_is_found(stressprim, primitive):
     faults = [name for name in faults_of(stressprim, primitive) if not name.startswith(ONLY_EXPLORE_FINDS)]
+    if UNDER_TSAN:  # where no allocation is made to fail
+        faults = [name for name in faults if name != NEEDS_A_FAILING_ALLOCATION]
     assert len(faults) >= 3
     # A case ends at its first failure: the long duration only makes room for a busy machine.
     cases = stressprim.report("stress", primitive, "--impl", ",".join(faults), "--duration", "60s",
                               "--timeout", "300ms", exit=1)["cases"]
     assert {case["implementation"]: case["status"] for case in cases} == dict.fromkeys(faults, "failed")
+
+
+@pytest.mark.skipif(not UNDER_TSAN, reason="needs ThreadSanitizer")
+def test_a_race_that_the_sanitizer_reports_fails_the_case(stressprim):
+    done = stressprim("stress", "spsc-queue", "--impl", "relaxed-publish", "--duration", "5s", exit=1)
+    assert "data race" in done.stderr
 
 
 @pytest.mark.parametrize("primitive", PRIMITIVES)
