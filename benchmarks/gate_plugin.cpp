@@ -3,6 +3,11 @@
 #include <stressprim/core/interner.hpp>
 #include <stressprim/scenarios/engine/plugin.hpp>
 
+#ifndef LOOKUPS
+#define LOOKUPS 100
+#define PADDING 0
+#endif
+
 extern "C" [[gnu::used]] void unrelated() { asm volatile(".fill %c0, 1, 0" : : "i"(PADDING)); }
 
 namespace {

@@ -180,7 +180,7 @@ class Reclaimer {
   // those destructors retire.
   template <class Dispose>
   void drain(RetiredList& unsent, Dispose&& dispose) noexcept {
-    while (!unsent.empty() || !waiting_.empty()) {
+    while (!unsent.empty() || !waiting_.empty()) {  // NOLINT(bugprone-use-after-move): moving empties it
       RetiredList all = std::move(waiting_);
       all.append(std::move(unsent));
       all.dispose_all(dispose);

@@ -197,8 +197,9 @@ class Traffic {
 
  private:
   // Enough for the cache to have turned over several times when the requests repeat.
-  static constexpr std::size_t least_requests = std::size_t{1} << 16;
-  static constexpr std::size_t requests_per_place = 16;
+  // A sanitizer build, which measures nothing, would take seconds to draw that many.
+  static constexpr std::size_t least_requests = stressprim::detail::checking_build ? 4096 : std::size_t{1} << 16;
+  static constexpr std::size_t requests_per_place = stressprim::detail::checking_build ? 4 : 16;
 
   void choose_residents() {
     std::vector<bool> chosen(keys_.size());

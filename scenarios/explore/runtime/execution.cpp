@@ -199,12 +199,13 @@ unsigned Execution::notify(const void* address, unsigned count) {
 
 void Execution::run_threads(std::size_t count) {
   if (count == 0) return;
-  for (ActorId thread = 0; thread < count; ++thread) {
+  const auto threads = static_cast<ActorId>(count);
+  for (ActorId thread = 0; thread < threads; ++thread) {
     model_.learn(thread, model_.knowledge(main_actor));
     runnable_ |= only(thread);
   }
   block({Action::join, this}, no_deadline);
-  for (ActorId thread = 0; thread < count; ++thread) model_.learn(main_actor, model_.knowledge(thread));
+  for (ActorId thread = 0; thread < threads; ++thread) model_.learn(main_actor, model_.knowledge(thread));
 }
 
 void Execution::exit_actor() {

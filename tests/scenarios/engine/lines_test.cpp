@@ -31,9 +31,7 @@ Texts lines_of(std::string_view text) {
 }
 
 TEST(Lines, EveryLineEndGivesTheSameLines) {
-  for (const char* text : {"a\n\nb\n", "a\r\n\r\nb\r\n", "a\r\rb\r", "a\n\r\nb",
-                           "\xEF\xBB\xBF"
-                           "a\n\nb"}) {
+  for (const char* text : {"a\n\nb\n", "a\r\n\r\nb\r\n", "a\r\rb\r", "a\n\r\nb", "\uFEFFa\n\nb"}) {
     EXPECT_EQ(lines_of(text), (Texts{"a", "", "b"}));
   }
   EXPECT_EQ(lines_of(""), Texts{});

@@ -164,7 +164,7 @@ TYPED_TEST(QueueContract, ABatchIsAQueueThatSurvivesMoves) {
     auto batch = queue.pop_all();
     auto& same = batch;
     batch = std::move(same);
-    auto moved = std::move(same);
+    auto moved = std::move(same);  // NOLINT(bugprone-use-after-move): that is the test
     push_values(moved, 6, 7);
     push_values(batch, 8, 8);
     EXPECT_EQ(test::pop_until_empty(moved), (Values{1, 2, 3, 4, 5, 6, 7}));
