@@ -76,8 +76,9 @@ class ConfigCell {
     return current_.load(std::memory_order_acquire);
   }
 
-  // Only to be compared.
-  const void* address() const noexcept { return current_.load(std::memory_order_relaxed); }
+  // Only to be compared. Acquire, as in `current`: a caller who sees a move arrive here must also see it leave its
+  // source.
+  const void* address() const noexcept { return current_.load(std::memory_order_acquire); }
 
   // For slow work, which under a guard would hold back every later version too.
   ConfigRef pin() const {
