@@ -1,17 +1,22 @@
-// A cache that does nothing, so that all that `cache hit` measures of it is the harness: see harness_cost.sh.
-#include <optional>
-
+// A cache that hits without looking, so that all that `cache hit` measures of it is the harness: the loop, fetching the
+// next key and checking the result. See harness_cost.sh.
 #include <stressprim/scenarios/cache/plugin.hpp>
+
+namespace detail = stressprim::cache::detail;
 
 template <class Key, class Value>
 struct EmptyCache {
   explicit EmptyCache(std::size_t) {}
 
-  bool get_or_create(const Key&, auto&& create, auto&& read) {
-    const std::optional<Value> value = create();
-    if (value) read(*value);
-    return value.has_value();
+  bool get_or_create(const Key& key, auto&& /*create*/, auto&& read) {
+    detail::Id owner = detail::id_of(key);
+    asm volatile("" : "+r"(owner));  // or the compiler would drop the harness's check
+    read(Value{owner});
+    return true;
   }
 };
 
-STRESSPRIM_PLUGIN(registry) { stressprim::cache::add<EmptyCache>(registry, "empty"); }
+STRESSPRIM_PLUGIN(registry) {
+  registry.add(stressprim::engine::Implementation{.primitive = "cache", .name = "empty"});
+  registry.add(stressprim::engine::Binding{"cache", "hit", "empty", detail::make_lookups<EmptyCache, 1>, {}});
+}
