@@ -1,6 +1,6 @@
-#include <memory>
+#include <deque>
+#include <mutex>
 
-#include <tbb/concurrent_vector.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -17,8 +17,10 @@ void enqueue_on_tbb_workers(std::size_t count, void (*entry)(void*), void* argum
 
   // Arenas are never destroyed: a worker would free one while the next is being made, under a lock that
   // ThreadSanitizer cannot see. An idle one costs only its memory.
-  static auto* const arenas = new tbb::concurrent_vector<tbb::task_arena, std::allocator<tbb::task_arena>>;
-  tbb::task_arena& arena = *arenas->emplace_back(static_cast<int>(count), 0);
+  static auto* const arenas = new std::deque<tbb::task_arena>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  tbb::task_arena& arena = arenas->emplace_back(static_cast<int>(count), 0);
   for (std::size_t i = 0; i < count; ++i) arena.enqueue([=] { entry(argument); });
 }
 
