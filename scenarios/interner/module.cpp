@@ -10,11 +10,11 @@ STRESSPRIM_PLUGIN(registry) {
   namespace engine = stressprim::engine;
   using namespace stressprim::interner;
 
-  registry.add(
-      engine::Primitive{.name = primitive_name,
-                        .description = "One immutable object for each type and set of parameters",
-                        .contract = stressprim::check::contract<Model>(),
-                        .peers = {{"mlir", "libmlir-14-dev"}, {"tbb", "libtbb-dev"}, {"libcuckoo", "libcuckoo-dev"}}});
+  registry.add(engine::Primitive{
+      .name = primitive_name,
+      .description = "One immutable object for each type and set of parameters",
+      .contract = stressprim::check::contract<Model>(),
+      .peers = {{"mlir", "libmlir-14-dev llvm-14-dev"}, {"tbb", "libtbb-dev"}, {"libcuckoo", "libcuckoo-dev"}}});
   registry.add(detail::describe_hit());
   registry.add(detail::describe_insert());
   registry.add(detail::describe_nested());

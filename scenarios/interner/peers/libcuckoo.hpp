@@ -26,14 +26,20 @@ class LibcuckooPeer {
   // With room to spare: near full, an insertion has to displace other elements.
   template <class T>
   void reserve(std::size_t count) {
-    maps_.of<T>().reserve(std::max(count + count / 2, first_size));
+    maps_.of<T>().presize(std::max(count + count / 2, first_size));
   }
 
   template <class T>
   const T* get(const typename T::Key& key) {
     const T* object = nullptr;
-    maps_.of<T>().upsert(key, [&](const Box<T>& box) { object = box.object.get(); }, key, object);
-    return object;
+    while (true) {
+      try {
+        maps_.of<T>().upsert(key, [&](const Box<T>& box) { object = box.object.get(); }, key, object);
+        return object;
+      } catch (const libcuckoo::maximum_hashpower_exceeded&) {
+        maps_.of<T>().allow_growth();
+      }
+    }
   }
 
  private:
@@ -46,9 +52,23 @@ class LibcuckooPeer {
     std::unique_ptr<T> object;
   };
 
+  // Below its default size, libcuckoo 0.3.1 replaces its locks whenever it doubles. A thread that still waits on those
+  // of two doublings ago can then get in during the resize, and crash. So a small map grows only once, to that size.
   template <class T>
   struct Map : libcuckoo::cuckoohash_map<typename T::Key, Box<T>, KeyHash<T>> {
-    Map() : Map::cuckoohash_map(first_size) {}
+    Map() : Map::cuckoohash_map(first_size) { this->maximum_hashpower(this->hashpower()); }
+
+    void presize(std::size_t count) {
+      this->maximum_hashpower(libcuckoo::NO_MAXIMUM_HASHPOWER);
+      this->reserve(count);
+      this->maximum_hashpower(this->hashpower());
+    }
+
+    [[gnu::cold]] void allow_growth() {
+      auto locked = this->lock_table();
+      locked.maximum_hashpower(libcuckoo::NO_MAXIMUM_HASHPOWER);
+      if (locked.capacity() < libcuckoo::DEFAULT_SIZE) locked.reserve(libcuckoo::DEFAULT_SIZE);
+    }
   };
 
   TypeSlots<Map> maps_;
