@@ -52,8 +52,8 @@ class SpscQueue {
 
   // Producer only. Wait-free, but for the allocator when there is no spare block. If allocation fails, neither the
   // queue nor the arguments have changed. If T's constructor, which must not push, throws, the queue has not changed.
-  void push(T&& item) { emplace(std::move(item)); }
-  void push(const T& item) { emplace(item); }
+  [[gnu::always_inline]] void push(T&& item) { emplace(std::move(item)); }
+  [[gnu::always_inline]] void push(const T& item) { emplace(item); }
   template <class... Args>
   [[gnu::always_inline]] void emplace(Args&&... args) {
     const std::uint64_t index = producer_.pushed.load(std::memory_order_relaxed);
