@@ -157,7 +157,10 @@ class Cache {
         return Expected<Guard>(tl::in_place, entry, std::move(reading));
       }
     }
-    return create_or_wait(hash, std::forward<K>(key), create);
+    // Returned directly, the result would escape into the call, and a hit too would have to build it in memory.
+    Expected<Guard> slow = create_or_wait(hash, std::forward<K>(key), create);
+    if (!slow) return tl::unexpected(std::move(slow.error()));
+    return Expected<Guard>(tl::in_place, std::move(*slow));
   }
 
   // From here on a call holds references and no epoch guard, so a slow creator holds nothing back.

@@ -84,8 +84,9 @@ class LazyConfig {
     {
       detail::ReadGuard guard = cell_.guard();
       const detail::ConfigVersion* version = cell_.current(guard);
-      if (const std::string* text = version != nullptr ? version->cached_text() : nullptr) [[likely]] {
-        return detail::call_on_config(visit, std::string_view(*text), std::move(guard));
+      const std::string_view text = version != nullptr ? version->text_at_hand() : std::string_view();
+      if (text.data() != nullptr) [[likely]] {
+        return detail::call_on_config(visit, std::string_view(text), std::move(guard));
       }
     }
     Expected<detail::PinnedText> pinned = detail::pin_text(cell_);

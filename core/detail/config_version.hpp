@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <typeinfo>
 #include <utility>
 
@@ -39,6 +40,13 @@ class ConfigVersion {
   // Null until the value has been printed. Acquire: pairs with the release in `ValueVersion::text`.
   const std::string* cached_text() const noexcept { return text_.load(std::memory_order_acquire); }
 
+  // The same text, one load nearer. Its data may still be null for a moment after `cached_text` is not.
+  std::string_view text_at_hand() const noexcept {
+    // Acquire: pairs with the release in `put_at_hand`.
+    const char* const characters = characters_.load(std::memory_order_acquire);
+    return characters != nullptr ? std::string_view(characters, length_) : std::string_view();
+  }
+
   virtual Expected<const std::string*> text() const { return cached_text(); }
 
   bool has_value() const noexcept { return type_ != nullptr; }
@@ -56,12 +64,22 @@ class ConfigVersion {
  protected:
   explicit ConfigVersion(const std::string* text) noexcept : text_(text) {}
   ConfigVersion(const std::type_info& type, const void* value, Ref source) noexcept
-      : text_(source ? source->cached_text() : nullptr), type_(&type), value_(value), source_(std::move(source)) {}
+      : text_(source ? source->cached_text() : nullptr), type_(&type), value_(value), source_(std::move(source)) {
+    if (source_) put_at_hand(*source_->cached_text());
+  }
   virtual ~ConfigVersion() = default;
+
+  // Once, by whoever set `text_`. Release: pairs with the acquire in `text_at_hand`.
+  void put_at_hand(const std::string& text) const noexcept {
+    length_ = text.size();
+    characters_.store(text.data(), std::memory_order_release);
+  }
 
   mutable std::atomic<const std::string*> text_;
 
  private:
+  mutable std::atomic<const char*> characters_{nullptr};
+  mutable std::size_t length_ = 0;
   const std::type_info* type_ = nullptr;
   const void* value_ = nullptr;
   Ref source_;
@@ -73,7 +91,9 @@ using ConfigRef = ConfigVersion::Ref;
 // Supplied text that nobody has parsed.
 class TextVersion final : public ConfigVersion {
  public:
-  explicit TextVersion(std::string text) noexcept : ConfigVersion(&supplied_), supplied_(std::move(text)) {}
+  explicit TextVersion(std::string text) noexcept : ConfigVersion(&supplied_), supplied_(std::move(text)) {
+    put_at_hand(supplied_);
+  }
 
  private:
   const std::string supplied_;
@@ -98,9 +118,11 @@ class ValueVersion final : public ConfigVersion {
     if (!printed) return tl::unexpected(std::move(printed.error()));
     auto mine = std::make_unique<const std::string>(std::move(*printed));
     // Release: pairs with the acquire in `cached_text`, and with the one here of a thread that loses.
-    const bool first =
-        text_.compare_exchange_strong(cached, mine.get(), std::memory_order_release, std::memory_order_acquire);
-    return first ? mine.release() : cached;
+    if (!text_.compare_exchange_strong(cached, mine.get(), std::memory_order_release, std::memory_order_acquire)) {
+      return cached;
+    }
+    put_at_hand(*mine);
+    return mine.release();
   }
 
   T value;  // changed only before the version is published

@@ -154,6 +154,7 @@ class ThreadReader {
       slot = &announce_slowly(domain, object, epoch);
     }
     std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (slot == nullptr) __builtin_unreachable();  // spares the guard's end a test
     return *slot;
   }
 
