@@ -33,6 +33,9 @@ HERE = Path(__file__).resolve().parent
 PARTS = ("identical", "noisy", "layout", "slowdown", "builtin", "suite")
 # Not multiples of a cache line or a page, so that alignment changes too.
 PADDINGS = (16, 1000, 2600)
+# Those of stressprim_add_plugin.
+PLUGIN_FLAGS = ("-std=c++20", "-O2", "-DNDEBUG", "-fPIC", "-shared", "-fvisibility=hidden", "-Wl,-Bsymbolic",
+                "-falign-functions=64", "-falign-loops=64")
 SUITE_SECONDS = 300
 SLOWDOWN_SECONDS = 10
 
@@ -92,8 +95,7 @@ class Trials:
     def plugin(self, lookups: int = 100, padding: int = 0) -> Path:
         path = self.scratch / f"trial-{lookups}-{padding}.so"
         if not path.exists():
-            flags = ["-std=c++20", "-O2", "-DNDEBUG", "-fPIC", "-shared", "-fvisibility=hidden", "-Wl,-Bsymbolic",
-                     f"-I{self.build}/include", f"-DLOOKUPS={lookups}", f"-DPADDING={padding}"]
+            flags = [*PLUGIN_FLAGS, f"-I{self.build}/include", f"-DLOOKUPS={lookups}", f"-DPADDING={padding}"]
             subprocess.run([os.environ.get("CXX", "c++"), *flags, HERE / "gate_plugin.cpp", "-o", path], check=True)
         return path
 

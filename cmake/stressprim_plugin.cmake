@@ -14,6 +14,8 @@ function(stressprim_add_plugin name)
   target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
   # With no build type CMake would not optimise, and the plugin would be compared with code that is.
   target_compile_options(${name} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
+  # Otherwise an unrelated edit can move a short loop across a cache line, which changes its speed by a fifth.
+  target_compile_options(${name} PRIVATE -falign-functions=64 -falign-loops=64)
   # The explorer stands in for ThreadSanitizer's runtime, so a build that has a sanitizer cannot be explored.
   if(NOT arg_NO_TWIN AND NOT STRESSPRIM_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
     _stressprim_add_twin(${name})
