@@ -32,8 +32,8 @@ std::vector<engine::CaseGroup> ask_plan(const Launch& launch, const engine::Sele
 
 CaseProcess::CaseProcess(const Launch& launch, const engine::CaseSpec& spec)
     : child_(launch.program), timeout_(launch.timeout) {
-  child_.request("open", {{"plugins", launch.plugins}, {"case", spec_to_json(spec)}, {"pin", launch.pin}},
-                 start_up_timeout(launch));
+  const Json arguments{{"plugins", launch.plugins}, {"case", spec_to_json(spec)}, {"pin", launch.pin}};
+  child_.request("open", arguments, start_up_timeout(launch)).at("warnings").get_to(warnings_);
 }
 
 Measurement CaseProcess::measure(engine::Nanoseconds duration, bool latency) {

@@ -28,12 +28,16 @@ class CaseProcess {
  public:
   CaseProcess(const Launch& launch, const engine::CaseSpec& spec);
 
+  // About how the implementation was built.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
   Measurement measure(engine::Nanoseconds duration, bool latency);
   void finish() { child_.finish(timeout_); }
 
  private:
   Child child_;
   engine::Nanoseconds timeout_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace stressprim::cli

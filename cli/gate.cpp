@@ -128,7 +128,7 @@ int gate_sides(const GateOptions& options) {
       for (const engine::CaseSpec& spec : job.cases) {
         rules.metrics = planner.metrics(spec.id);
         session.progress().begin(spec.id);
-        session.add({gate_case(base, head, spec, rules, session.progress())});
+        session.add({gate_case(base, head, spec, rules, session)});
       }
     }
     session.report().complete = true;  // for the table's tally

@@ -5,7 +5,6 @@
 
 #include <stressprim/cli/gate_case.hpp>
 #include <stressprim/cli/jobs.hpp>
-#include <stressprim/cli/session.hpp>
 #include <stressprim/results/sequential.hpp>
 #include <stressprim/results/verdict.hpp>
 
@@ -21,8 +20,9 @@ constexpr std::int64_t pairs_wanted = 32;
 // One side's part in a case. After a refusal it does nothing more.
 class Duellist {
  public:
-  Duellist(const GateSide& side, const engine::CaseSpec& spec, const GateRules& rules)
+  Duellist(const GateSide& side, const engine::CaseSpec& spec, const GateRules& rules, Session& session)
       : side_(side),
+        session_(session),
         slice_(rules.slice),
         timed_(std::any_of(rules.metrics.begin(), rules.metrics.end(),
                            [](const auto& metric) { return metric.is_latency(); })) {
@@ -37,7 +37,10 @@ class Duellist {
 
   void start() {
     slices_ = {};
-    attempt([&] { process_ = std::make_unique<CaseProcess>(side_.launch(), *spec_); });
+    attempt([&] {
+      process_ = std::make_unique<CaseProcess>(side_.launch(), *spec_);
+      for (const std::string& warning : process_->warnings()) session_.warn(side_.label() + ": " + warning);
+    });
   }
 
   void run_slice() {
@@ -78,6 +81,7 @@ class Duellist {
   }
 
   const GateSide& side_;
+  Session& session_;
   std::optional<engine::CaseSpec> spec_;
   engine::Nanoseconds slice_;
   bool timed_;
@@ -118,11 +122,11 @@ void run_pairs(Duellist& base, Duellist& head, results::SequentialTest& test, en
 }  // namespace
 
 results::Case gate_case(const GateSide& base, const GateSide& head, const engine::CaseSpec& spec,
-                        const GateRules& rules, Progress& progress) {
-  Duellist old_side(base, spec, rules);
-  Duellist new_side(head, spec, rules);
+                        const GateRules& rules, Session& session) {
+  Duellist old_side(base, spec, rules, session);
+  Duellist new_side(head, spec, rules, session);
   results::SequentialTest test(rules.metrics, rules.comparisons);
-  run_pairs(old_side, new_side, test, rules.budget, progress);
+  run_pairs(old_side, new_side, test, rules.budget, session.progress());
 
   const results::Case* measured = new_side.result();
   if (std::optional<results::Case> unmeasured = compare_unmeasured(old_side.result(), measured)) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <stressprim/cli/gate_side.hpp>
-#include <stressprim/cli/progress.hpp>
+#include <stressprim/cli/session.hpp>
 #include <stressprim/results/metric.hpp>
 
 namespace stressprim::cli {
@@ -18,6 +18,6 @@ struct GateRules {
 
 // At least one side has a case of that id; each runs its own description of it, with this seed.
 results::Case gate_case(const GateSide& base, const GateSide& head, const engine::CaseSpec& spec,
-                        const GateRules& rules, Progress& progress);
+                        const GateRules& rules, Session& session);
 
 }  // namespace stressprim::cli

@@ -8,6 +8,7 @@
 #include <stressprim/cli/options.hpp>
 #include <stressprim/cli/requests.hpp>
 #include <stressprim/cli/stress_request.hpp>
+#include <stressprim/cli/warnings.hpp>
 
 namespace stressprim::cli {
 namespace {
@@ -37,7 +38,7 @@ Json answer_open(Served& served, const Json& arguments) {
   // Peers bring large libraries, which would count as every other case's memory.
   load_catalog(served.catalog, arguments.at("plugins"), spec.kind == "peer");
   served.bench.emplace(served.catalog, spec, arguments.at("pin"));
-  return {};
+  return {{"warnings", build_warnings(*served.catalog.implementation(spec.primitive, spec.implementation)->module)}};
 }
 
 Json answer_measure(Served& served, Server& server, const Json& arguments) {

@@ -41,6 +41,13 @@ def test_a_spent_budget_is_inconclusive(stressprim, sides):
     stressprim(*arguments, "--allow-inconclusive")
 
 
+def test_an_unoptimised_side_gets_a_warning(stressprim, plugins, unsanitized):
+    base = plugins / "gate_unoptimised.so"
+    report = stressprim.report("gate", base, plugins / "gate_head.so", "--impl", "same", "--budget", "1ms", exit=4)
+    [warning] = [warning for warning in report["warnings"] if warning.startswith("BASE")]
+    assert warning.startswith(f"BASE {base}: gate_unoptimised.so is not optimised")
+
+
 def test_the_suite_sets_metrics_and_thresholds_by_case(stressprim, sides):
     suite = [
         {"impl": "worse", "threshold": "10000%", "gate": {"counters.quality": "-5%"}},
