@@ -61,11 +61,15 @@ class ConfigCell {
 
   ~ConfigCell() {
     // A value's destructor may put something new here.
+    Changes* changes = nullptr;
     do {
       ConfigRef(current_.exchange(nullptr, std::memory_order_relaxed)).reset();
-      unreachable_.clear();
-      reclaimer_.drain(retired_, &TicketStack::dispose);
-    } while (address() != nullptr || unreachable_.size() > 0);
+      changes = changes_.load(std::memory_order_relaxed);
+      if (changes == nullptr) return;
+      changes->unreachable.clear();
+      reclaimer_.drain(changes->retired, &TicketStack::dispose);
+    } while (address() != nullptr || changes->unreachable.size() > 0);
+    delete changes;
   }
 
   [[nodiscard, gnu::always_inline]] ReadGuard guard() const { return reclaimer_.guard(); }
@@ -101,9 +105,10 @@ class ConfigCell {
     return true;
   }
 
-  // Relaxed: a thread can find its own id here only if it stored it.
   bool is_caller_writing() const noexcept {
-    return writing_thread_.load(std::memory_order_relaxed) == std::this_thread::get_id();
+    // Acquire: pairs with the release in `changes`.
+    const Changes* changes = changes_.load(std::memory_order_acquire);
+    return changes != nullptr && changes->is_writer(std::this_thread::get_id());
   }
 
  private:
@@ -114,23 +119,39 @@ class ConfigCell {
   // About the time of one change. Going to sleep and being woken takes several times that.
   static constexpr int spins_before_sleep = checking_build ? 1 : 200;
 
-  bool has_writer() const noexcept { return writing_thread_.load(std::memory_order_relaxed) != std::thread::id(); }
+  // What only writers need. Most configs never change, so the first writer makes it.
+  struct Changes {
+    // Relaxed: a thread can find its own id here only if it stored it.
+    bool is_writer(std::thread::id thread) const noexcept { return writer.load(std::memory_order_relaxed) == thread; }
+
+    std::mutex mutex;
+    std::atomic<std::thread::id> writer{};
+    RetiredList retired;
+    // Each change destroys one of these, so that none has to pay for a whole batch.
+    TicketStack unreachable;
+    std::size_t batch_size = first_batch;
+  };
+
+  // Acquire and release: pair with each other, and with the acquire in `is_caller_writing`.
+  Changes& changes() {
+    Changes* known = changes_.load(std::memory_order_acquire);
+    if (known != nullptr) return *known;
+    auto made = std::make_unique<Changes>();
+    const bool first =
+        changes_.compare_exchange_strong(known, made.get(), std::memory_order_release, std::memory_order_acquire);
+    return first ? *made.release() : *known;
+  }
 
   mutable std::atomic<const ConfigVersion*> current_;  // owns a reference
   Reclaimer reclaimer_;
-  std::mutex writer_mutex_;
-  std::atomic<std::thread::id> writing_thread_{};
-  RetiredList retired_;
-  // Each change destroys one of these, so that none has to pay for a whole batch.
-  TicketStack unreachable_;
-  std::size_t batch_size_ = first_batch;
+  std::atomic<Changes*> changes_{nullptr};  // owned
 };
 
 // One change of a cell. Only its constructor can fail, so that a change of two cells is never left half done. From
 // `lock` on, only `add_parsed` and the caller's own nested writers can move the pointer.
 class ConfigCell::Writer {
  public:
-  explicit Writer(ConfigCell& cell) : cell_(cell) {}
+  explicit Writer(ConfigCell& cell) : cell_(cell), changes_(cell.changes()) {}
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
@@ -140,10 +161,10 @@ class ConfigCell::Writer {
   }
 
   void lock() {
-    if (cell_.is_caller_writing()) return;
-    for (int spin = 0; spin < spins_before_sleep && cell_.has_writer(); ++spin) cpu_relax();
-    lock_ = std::unique_lock(cell_.writer_mutex_);
-    cell_.writing_thread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+    if (changes_.is_writer(std::this_thread::get_id())) return;
+    for (int spin = 0; spin < spins_before_sleep && !changes_.is_writer({}); ++spin) cpu_relax();
+    lock_ = std::unique_lock(changes_.mutex);
+    changes_.writer.store(std::this_thread::get_id(), std::memory_order_relaxed);
   }
 
   // A whole change, from locking to unlocking. Returns what was there.
@@ -173,27 +194,28 @@ class ConfigCell::Writer {
   void retire(const ConfigVersion* old) noexcept {
     if (old == nullptr) return;
     ticket_->version.reset(old);
-    cell_.retired_.push(ticket_.release());
-    if (cell_.unreachable_.size() > 0) doomed_.push(cell_.unreachable_.pop());
-    batch_ = cell_.retired_.take_batch(cell_.batch_size_);
-    if (!batch_.empty()) cell_.batch_size_ = std::min(2 * cell_.batch_size_, largest_batch);
+    changes_.retired.push(ticket_.release());
+    if (changes_.unreachable.size() > 0) doomed_.push(changes_.unreachable.pop());
+    batch_ = changes_.retired.take_batch(changes_.batch_size);
+    if (!batch_.empty()) changes_.batch_size = std::min(2 * changes_.batch_size, largest_batch);
   }
 
   void reclaim_batch() noexcept {
     cell_.reclaimer_.reclaim(std::move(batch_), [this](Retired* ticket) { doomed_.push(ticket); });
     if (doomed_.size() <= 1) return;
     lock();
-    while (doomed_.size() > 1 && cell_.unreachable_.size() < largest_batch) cell_.unreachable_.push(doomed_.pop());
+    while (doomed_.size() > 1 && changes_.unreachable.size() < largest_batch) changes_.unreachable.push(doomed_.pop());
     unlock();
   }
 
   void unlock() noexcept {
     if (!lock_.owns_lock()) return;
-    cell_.writing_thread_.store({}, std::memory_order_relaxed);
+    changes_.writer.store({}, std::memory_order_relaxed);
     lock_.unlock();
   }
 
   ConfigCell& cell_;
+  Changes& changes_;
   std::unique_ptr<ConfigTicket> ticket_ = std::make_unique<ConfigTicket>();
   std::unique_lock<std::mutex> lock_;
   RetiredList batch_;
