@@ -1,0 +1,71 @@
+// The operations of `core` whose instructions growth.sh counts. Before each call of `measured` it prints a name and a
+// size, which is also the number of operations.
+#include <cstdint>
+#include <cstdio>
+#include <functional>
+
+#include <stressprim/scenarios/cache/adapters.hpp>
+#include <stressprim/scenarios/interner/core_adapter.hpp>
+#include <stressprim/scenarios/interner/detail/objects.hpp>
+#include <stressprim/scenarios/state_vector/core.hpp>
+#include <stressprim/scenarios/state_vector/detail/value.hpp>
+
+extern "C" [[gnu::noinline]] void measured(const std::function<void()>& work) {
+  work();
+  asm volatile("");  // no tail call, which would end the count early
+}
+
+namespace {
+
+using namespace stressprim;
+using state_vector::detail::creator_of;
+using state_vector::detail::Value;
+
+void count(const char* name, std::uint64_t size, auto operation) {
+  std::printf("%s\t%lu\n", name, size);
+  measured([&] {
+    for (std::uint64_t number = 0; number < size; ++number) operation(number);
+  });
+}
+
+void count_cache(std::uint64_t size) {
+  cache::CoreAdapter<std::uint64_t, Value> cache(size);
+  const auto request = [&](std::uint64_t number) {
+    const std::uint64_t key = engine::mix(number);
+    cache.get_or_create(key, creator_of(key), [](const Value& value) { engine::consume(value.id); });
+  };
+  for (std::uint64_t number = 0; number < size; ++number) request(number);
+  count("cache hit", size, request);
+  count("cache miss", size, [&](std::uint64_t number) { request(size + number); });
+}
+
+void count_vector(std::uint64_t size) {
+  state_vector::Core<Value> vector;
+  const auto request = [&](std::uint64_t id) {
+    auto snapshot = vector.snapshot();
+    engine::consume(vector.get_or_create(snapshot, id, creator_of(id))->id);
+  };
+  count("state-vector creation", size, request);
+  count("state-vector hit", size, request);
+}
+
+void count_interner(std::uint64_t size) {
+  using Object = interner::detail::Object<0>;
+  interner::CoreAdapter objects;
+  objects.register_type<Object>();
+  const auto request = [&](std::uint64_t id) {
+    engine::consume(objects.get<Object>(interner::detail::parameters_of(id))->stamp);
+  };
+  count("interner insertion", size, request);
+  count("interner hit", size, request);
+}
+
+}  // namespace
+
+int main() {
+  for (std::uint64_t size = 1000; size <= 1'000'000; size *= 10) {
+    count_cache(size);
+    count_vector(size);
+    count_interner(size);
+  }
+}
