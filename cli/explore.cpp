@@ -95,7 +95,8 @@ Action explore_command(CLI::App& app) {
   const auto options = std::make_shared<ExploreOptions>();
   add_selection_options(app, *options);
   app.get_option("--threads")->description("The most threads in a program, from 2 to 4 [4]");
-  for (const char* unused : {"SCENARIO", "--set", "--input"}) app.get_option(unused)->group("");
+  app.get_option("SCENARIO")->description("Not needed: it is always `schedules`");
+  for (const char* unused : {"--set", "--input"}) app.get_option(unused)->group("");
   app.add_option("--duration", options->text.duration, "For each case [5s, or no limit with --schedules]")
       ->type_name("TIME");
   app.add_option("--schedules", options->schedules, "For each case; the same seed then gives the same result")
