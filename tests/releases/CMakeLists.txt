@@ -1,0 +1,1 @@
+stressprim_python_tests()
