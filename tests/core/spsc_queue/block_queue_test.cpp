@@ -1,4 +1,3 @@
-#include <deque>
 #include <iterator>
 #include <ranges>
 
@@ -7,6 +6,7 @@
 
 #include <stressprim/core/block_queue.hpp>
 
+#include "core/spsc_queue/deque_model.hpp"
 #include "core/spsc_queue/items.hpp"
 #include "support/failing_allocation.hpp"
 
@@ -23,27 +23,21 @@ static_assert(std::is_nothrow_move_constructible_v<SmallBlockQueue>);
 RC_GTEST_PROP(BlockQueue, BehavesLikeADeque, (const std::vector<std::uint8_t>& choices)) {
   const LiveCount live;
   SmallBlockQueue queue;
-  std::deque<std::int64_t> model;
-  std::int64_t next = 0;
+  DequeModel model;
   for (const int choice : choices) {
     if (choice % 16 < 9) {
-      queue.push(Counted(next));
-      model.push_back(next++);
+      model.push_to(queue);
     } else if (choice % 16 < 14) {
-      const auto item = queue.pop();
-      RC_ASSERT(item.has_value() == !model.empty());
-      if (!item) continue;
-      RC_ASSERT(item->value() == model.front());
-      model.pop_front();
+      model.pop_from(queue);
     } else if (choice % 16 == 14) {
       queue = SmallBlockQueue(std::move(queue));
     } else {
       queue.clear();
       model.clear();
     }
-    RC_ASSERT(values_of(queue) == Values(model.begin(), model.end()));
-    RC_ASSERT(queue.size() == model.size());
-    RC_ASSERT(live() == std::ssize(model));
+    RC_ASSERT(values_of(queue) == model.values());
+    RC_ASSERT(queue.size() == model.values().size());
+    RC_ASSERT(live() == std::ssize(model.values()));
   }
 }
 

@@ -1,6 +1,5 @@
 // The contract, for every implementation and as far as each declares it.
 #include <atomic>
-#include <deque>
 #include <thread>
 
 #include <gtest/gtest.h>
@@ -15,6 +14,7 @@
 #include <stressprim/scenarios/spsc_queue/peers/tbb.hpp>
 #endif
 
+#include "core/spsc_queue/deque_model.hpp"
 #include "core/spsc_queue/items.hpp"
 #include "support/failing_allocation.hpp"
 #include "support/threads.hpp"
@@ -63,20 +63,14 @@ void compare_with_deque(const std::vector<std::uint8_t>& choices) {
   const test::LiveCount live;
   {
     Queue queue;
-    std::deque<std::int64_t> model;
-    std::int64_t next = 0;
+    test::DequeModel model;
     for (const int choice : choices) {
       if (choice % 16 < 9) {
-        queue.push(Counted(next));
-        model.push_back(next++);
+        model.push_to(queue);
       } else if (choice % 16 < 13) {
-        const auto item = queue.pop();
-        RC_ASSERT(item.has_value() == !model.empty());
-        if (!item) continue;
-        RC_ASSERT(item->value() == model.front());
-        model.pop_front();
+        model.pop_from(queue);
       } else if (choice % 16 < 15) {
-        RC_ASSERT(take_everything(queue) == Values(model.begin(), model.end()));
+        RC_ASSERT(take_everything(queue) == model.values());
         model.clear();
       } else if constexpr (detail::HasClear<Queue>) {
         queue.clear();
