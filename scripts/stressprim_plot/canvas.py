@@ -63,7 +63,8 @@ def set_style() -> None:
 def new_figure(title: str, cases: Iterable[Case] = (), panels: int = 1, height: float = 3.8,
                width: float = 7.0) -> tuple[Figure, list[Axes]]:
     """Panels side by side. Those of `cases` that have no result are named beneath them."""
-    notes = [f"{case.id}: {case.status}, {case.problem}" for case in cases if case.status != "passed"]
+    notes = list(dict.fromkeys(f"{case.id}: {case.status}, {case.problem}"
+                               for case in cases if case.status != "passed"))
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [f"and {len(notes) - MOST_NOTES} more without a result"]
     width = max(width, 3.4 * panels)
@@ -73,6 +74,11 @@ def new_figure(title: str, cases: Iterable[Case] = (), panels: int = 1, height: 
     if lines:
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize=7.5, color=VERMILION)
     return figure, list(figure.subplots(1, panels, squeeze=False, sharey=True)[0])
+
+
+def estimate_axis(axes: Axes, which: str, drawn: Sequence[Estimate], unit: str, text: Callable[[float], str]) -> None:
+    values = [value for it in drawn for value in (it.low, it.value, it.high) if value is not None]
+    scale_axis(axes, which, values, unit + (", with 95% interval" if len(values) > len(drawn) else ""), text)
 
 
 def scale_axis(axes: Axes, which: str, values: Sequence[float], label: str, text: Callable[[float], str]) -> None:
@@ -88,10 +94,6 @@ def scale_axis(axes: Axes, which: str, values: Sequence[float], label: str, text
         axes.set(**{f"{which}lim": (0, 1.12 * max([*values, 0]) or 1)})
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: text(value)))
     axis.set_label_text(label)
-
-
-def bounds(estimates: Iterable[Estimate]) -> list[float]:
-    return [value for it in estimates for value in (it.low, it.value, it.high) if value is not None]
 
 
 def error_bars(estimates: Sequence[Estimate]) -> list[list[float]]:

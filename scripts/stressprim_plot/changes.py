@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from matplotlib import ticker
 
 from . import units
-from .canvas import (BLUE, GREEN, GREY, ORANGE, VERMILION, Axes, Palette, Plot, add_legend, bounds, error_bars,
-                     label_rows, new_figure, scale_axis, shorten)
+from .canvas import (BLUE, GREEN, GREY, ORANGE, VERMILION, Axes, Palette, Plot, add_legend, error_bars,
+                     estimate_axis, label_rows, new_figure, shorten)
 from .report import Case, Estimate, Report
 from .speed import THROUGHPUT
 from .sweeps import caption, grouped
@@ -39,7 +39,7 @@ def label_changes(axes: Axes) -> None:
 def forest(title: str, cases: Sequence[Case]) -> Plot:
     figure, (axes,) = new_figure(title, height=1.4 + 0.26 * len(cases), width=10)
     for row, case in enumerate(cases):
-        colour = VERDICT_COLOURS.get(case.verdict, GREY) if case.status in ("passed", "inconclusive") else VERMILION
+        colour = VERMILION if case.status in ("failed", "error") else VERDICT_COLOURS.get(case.verdict, GREY)
         note = case.verdict if case.status in ("passed", case.verdict) else f"{case.verdict} {case.status}"
         if case.threshold is not None:
             axes.barh(row, 2 * log_ratio(case.threshold), 1, -log_ratio(case.threshold), color=GREY, alpha=0.12)
@@ -57,8 +57,14 @@ def forest(title: str, cases: Sequence[Case]) -> Plot:
     return Plot("changes", title, figure)
 
 
+def badness(case: Case) -> float:
+    if case.time_change:
+        return case.time_change.value
+    return math.inf if case.verdict in ("missing", "inconclusive") else -math.inf
+
+
 def forest_plots(report: Report) -> Iterator[Plot]:
-    cases = sorted(report.cases, key=lambda case: -case.time_change.value if case.time_change else -math.inf)
+    cases = sorted(report.cases, key=badness, reverse=True)
     for start in range(0, len(cases), ROWS_PER_FOREST):
         rows = cases[start:start + ROWS_PER_FOREST]
         part = f", cases {start + 1} to {start + len(rows)}" if len(cases) > ROWS_PER_FOREST else ""
@@ -71,6 +77,8 @@ def trend(title: str, reports: Sequence[Report], series: dict[str, dict[int, Cas
     drawn: list[Estimate] = []
     for implementation, cases in series.items():
         found = {place: case.throughput for place, case in cases.items() if case.throughput}
+        if not found:
+            continue
         drawn += found.values()
         points = [found.get(place, Estimate(math.nan)) for place in range(len(reports))]  # a gap breaks the line
         handles[implementation] = axes.errorbar(range(len(reports)), [it.value for it in points],
@@ -80,7 +88,7 @@ def trend(title: str, reports: Sequence[Report], series: dict[str, dict[int, Cas
     step = len(reports) // 20 + 1
     axes.set_xticks(range(0, len(reports), step), labels[::step], rotation=40, ha="right")
     axes.set_xlabel("report, oldest first")
-    scale_axis(axes, "y", bounds(drawn), THROUGHPUT, units.count)
+    estimate_axis(axes, "y", drawn, THROUGHPUT, units.count)
     add_legend(axes, handles)
     return Plot("trend", title, figure)
 

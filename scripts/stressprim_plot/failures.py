@@ -28,7 +28,7 @@ def timeline(case: Case) -> Plot:
         colour = VERMILION if event.culprit else ORANGE if event.end is None else BLUE
         axes.bar(left, max(end - start, 0.8), 0.92 - 0.08 * len(enclosing), start, align="edge", color=f"{colour}30",
                  edgecolor=colour, hatch="//" if event.end is None else "")
-        text = event.text + (" (never returned)" if event.end is None else "")
+        text = event.text + (" (unfinished)" if event.end is None else "")
         axes.text(left + 0.02, start + 0.1, textwrap.fill(text, 38, max_lines=2), va="top", fontsize=7.5,
                   fontweight="bold" if event.culprit else "normal")
         enclosing.append(end)

@@ -16,6 +16,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { text-align: left; vertical-align: top; padding: .2rem 1rem .2rem 0; border-bottom: 1px solid #ddd; }
 td, li { overflow-wrap: break-word; }
 tr.bad { color: #a33c00; font-weight: 600; }
+small { display: block; color: #555; }
 img { max-width: 100%; margin: .5rem 0; }
 """
 
@@ -59,8 +60,14 @@ def summary(report: Report) -> str:
 
 
 def warnings(report: Report) -> str:
-    found = report.warnings + [f"{case.id}: {warning}" for case in report.cases for warning in case.warnings]
-    return "<h3>Warnings</h3><ul>" + "".join(f"<li>{escape(it)}</li>" for it in found) + "</ul>" if found else ""
+    """Each once, with the cases that it is about."""
+    about: dict[str, list[str]] = {warning: [] for warning in report.warnings}
+    for case in report.cases:
+        for warning in case.warnings:
+            about.setdefault(warning, []).append(case.id)
+    items = "".join(f"<li>{escape(warning)}<small>{escape(', '.join(ids))}</small></li>"
+                    for warning, ids in about.items())
+    return f"<h3>Warnings</h3><ul>{items}</ul>" if items else ""
 
 
 def machine(report: Report) -> str:

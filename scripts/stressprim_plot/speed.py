@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from . import units
-from .canvas import Palette, Plot, add_legend, bounds, error_bars, label_rows, new_figure, scale_axis
+from .canvas import Palette, Plot, add_legend, error_bars, estimate_axis, label_rows, new_figure
 from .report import Case, Estimate
 from .sweeps import Sweep, by_implementation, caption, find_sweeps, grouped
 
-THROUGHPUT = "operations/s, with 95% interval"
+THROUGHPUT = "operations/s"
 
 
 def against_setting(sweep: Sweep, palette: Palette, name: str, figure_of: Callable[[Case], Estimate | None],
@@ -25,7 +25,7 @@ def against_setting(sweep: Sweep, palette: Palette, name: str, figure_of: Callab
                 list(points), [it.value for it in estimates], yerr=error_bars(estimates), **palette(implementation),
                 linestyle="none" if isinstance(sweep.values[0], str) else "-")
     sweep.label_axis(axes)
-    scale_axis(axes, "y", bounds(drawn), label, text)
+    estimate_axis(axes, "y", drawn, label, text)
     add_legend(axes, handles)
     return Plot(name, title, figure)
 
@@ -42,7 +42,7 @@ def side_by_side(title: str, cases: Sequence[Case], palette: Palette) -> Plot:
             note = case.status
         axes.annotate(note, (1.02, row), xycoords=("axes fraction", "data"), va="center")
     label_rows(axes, [case.implementation for case in cases])
-    scale_axis(axes, "x", bounds(case.throughput for case in cases if case.throughput), THROUGHPUT, units.count)
+    estimate_axis(axes, "x", [case.throughput for case in cases if case.throughput], THROUGHPUT, units.count)
     return Plot("throughput", title, figure)
 
 

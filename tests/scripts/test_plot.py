@@ -94,12 +94,18 @@ def test_several_reports_give_a_trend_in_order_of_date(plot):
     assert shown.index("02-01") < shown.index("03-01")
 
 
+def test_a_trend_names_a_case_that_never_ran_once_and_claims_no_interval(plot):
+    cases = [case(throughput={"median": 1e6}), failed("broken")]
+    shown = texts(only(plot(report(cases), report(cases, date="2026-02-01")), "trend"))
+    assert "operations/s" in shown and sum("broken" in text for text in shown) == 1
+
+
 def test_a_failure_gives_a_timeline(plot):
     history = [{"thread": 0, "operation": "push(1)", "start": 1, "end": 2},
                {"thread": 1, "operation": "pop()", "result": "empty", "start": 3, "end": 4, "culprit": True},
                {"thread": 0, "operation": "push(2)", "start": 5, "end": 0, "pending": True}]
     shown = texts(only(plot(report([failed("mine", history=history)], "stress")), "timeline"))
-    assert {"thread 0", "thread 1", "pop() → empty", "push(2) (never returned)"} <= set(shown)
+    assert {"thread 0", "thread 1", "pop() → empty", "push(2) (unfinished)"} <= set(shown)
 
 
 @pytest.mark.parametrize("content, message", [
