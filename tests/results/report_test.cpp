@@ -54,6 +54,11 @@ TEST(ReportJson, ReadsBackAllThatItWrote) {
   EXPECT_EQ(to_json(report.cases[0]).find('\n'), std::string::npos);
 }
 
+TEST(ReportJson, RefusesCountsThatWouldWrapAround) {
+  const JsonDocument document("h", R"({"min": 1, "max": 2, "histogram": [[1, 18446744073709551615], [2, 1]]})");
+  EXPECT_THROW(static_cast<void>(read_histogram(document.root())), InputError);
+}
+
 TEST(ReportJson, LeavesOutWhatIsNotFiniteAndMendsWhatIsNotUtf8) {
   const Case written{
       .id = "\xff", .throughput = Estimate{NAN}, .ratio = Estimate{1, Interval{0, INFINITY}}, .counters = {{"c", NAN}}};
