@@ -18,7 +18,7 @@ class OrderedAdapter {
   static constexpr bool get_waits = true;
   static constexpr bool exact_capacity = true;
   static constexpr bool failure_keeps_entries = true;
-  static constexpr bool concurrent_creation = true;
+  static constexpr bool independent_creation = true;
   static constexpr bool nested_creation = true;
   static constexpr bool detects_recursion = true;
   static constexpr bool reentrant_destructors = true;
@@ -65,7 +65,7 @@ class ReferenceAdapter : public ReferenceCache<Key, Value> {
   static constexpr bool single_flight = true;
   static constexpr bool get_waits = true;
   static constexpr bool exact_capacity = true;
-  static constexpr bool concurrent_creation = true;
+  static constexpr bool independent_creation = true;
   static constexpr bool nested_creation = true;
   static constexpr bool survives_allocation_failure = true;
 

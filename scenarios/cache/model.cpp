@@ -168,7 +168,7 @@ std::vector<check::Feature> Model::features() {
           {get_waits, "get_waits"},
           {exact_capacity, "exact_capacity"},
           {failure_keeps_entries, "failure_keeps_entries"},
-          {concurrent_creation, "concurrent_creation"},
+          {independent_creation, "independent_creation"},
           {nested_creation, "nested_creation"},
           {detects_recursion, "detects_recursion"},
           {reentrant_destructors, "reentrant_destructors"},

@@ -25,7 +25,7 @@
 //   get_waits                    so does `get`
 //   exact_capacity               nothing is evicted while entries fit, the excess is, and capacity 0 keeps nothing
 //   failure_keeps_entries        a creation that fails evicts nothing
-//   concurrent_creation          a slow creator holds up no call for another key
+//   independent_creation         a slow creator holds up no call for another key
 //   nested_creation              a creator may use the cache
 //   detects_recursion            a creator that asks for its own key gets a failure
 //   reentrant_destructors        a value's destructor may use the cache

@@ -26,7 +26,7 @@ class ProgramWriter {
     for (auto& calls : program.threads) {
       for (std::size_t count = std::min(shape_.calls, most_calls); count > 0; --count) calls.push_back(any_call());
     }
-    if (shape_.has(concurrent_creation) && random_.chance(0.05)) {
+    if (shape_.has(independent_creation) && random_.chance(0.05)) {
       program.threads.front().push_back(creation(slow_key, creator_outlasts));
     }
     write_audit(program.after);

@@ -26,11 +26,10 @@
 //     static std::string text(const check::Call&, const check::Result& result) { return std::to_string(result.value); }
 //   };
 //
-// Where a call may leave several states, as eviction does, `step` names each of them, and none for an impossible
-// result:
+// Where a call may leave several states, as eviction does, `step` calls `next(state)` for each of them, and for none
+// if the result is impossible:
 //
-//     static void step(const State&, const check::Call&, const check::Result&, check::Next<State>& next);  //
-//     next(state)
+//     static void step(const State&, const check::Call&, const check::Result&, check::Next<State>& next);
 //
 // A model may also have:
 //

@@ -9,7 +9,7 @@ class CoreAdapter {
   static constexpr bool single_flight = true;
   static constexpr bool nested_creation = true;
   static constexpr bool detects_recursion = true;
-  static constexpr bool independent_keys = true;
+  static constexpr bool independent_creation = true;
   static constexpr bool survives_exceptions = true;
   static constexpr bool survives_allocation_failure = true;
   static constexpr bool checks_registration = true;

@@ -22,7 +22,7 @@ class Generator {
     for (auto& calls : program.threads) {
       while (calls.size() < shape_.calls) calls.push_back(any_call(Company::racing));
     }
-    if (shape_.has(independent_keys) && random_.chance(0.1)) add_outlasting_call(program.threads.front());
+    if (shape_.has(independent_creation) && random_.chance(0.1)) add_outlasting_call(program.threads.front());
     add_final_lookups(program.after);
   }
 

@@ -47,7 +47,7 @@ std::vector<check::Feature> Model::features() {
           {single_flight, "single_flight"},
           {nested_creation, "nested_creation"},
           {detects_recursion, "detects_recursion"},
-          {independent_keys, "independent_keys"},
+          {independent_creation, "independent_creation"},
           {survives_exceptions, "survives_exceptions"},
           {survives_allocation_failure, "survives_allocation_failure"},
           {checks_registration, "checks_registration"},

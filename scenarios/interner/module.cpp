@@ -11,7 +11,7 @@ STRESSPRIM_PLUGIN(registry) {
   using namespace stressprim::interner;
 
   registry.add(engine::Primitive{
-      .name = primitive_name,
+      .name = detail::primitive_name,
       .description = "One immutable object for each type and set of parameters",
       .contract = stressprim::check::contract<Model>(),
       .peers = {{"mlir", "libmlir-14-dev llvm-14-dev"}, {"tbb", "libtbb-dev"}, {"libcuckoo", "libcuckoo-dev"}}});
@@ -26,6 +26,6 @@ STRESSPRIM_PLUGIN(registry) {
   add<Reference>(registry, "reference",
                  {"Multimaps under one spin lock, as in PaddlePaddle", engine::ImplementationKind::reference});
   if constexpr (engine::timed_loops) {
-    registry.add(engine::Micro{primitive_name, "hit", "unsynchronised", &detail::micro_hit<Unsynchronised>});
+    registry.add(engine::Micro{detail::primitive_name, "hit", "unsynchronised", &detail::micro_hit<Unsynchronised>});
   }
 }

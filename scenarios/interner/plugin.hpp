@@ -1,4 +1,4 @@
-// Registers an interner. detail/adapter.hpp has the further operations and the guarantees.
+// Registers an interner. docs/primitives/interner.md has the further operations and the guarantees.
 //
 //   struct Mine {
 //     template <class T> void register_type();
@@ -46,7 +46,7 @@ void add_workloads(engine::Registry& registry, const std::string& name) {
 
 template <class A>
 void add(engine::Registry& registry, const std::string& name, engine::About about = {}) {
-  if constexpr (check_adapter<A>()) {
+  if constexpr (detail::check_adapter<A>()) {
     detail::add_subject<A>(registry, name, std::move(about));
     if constexpr (engine::timed_loops) {
       detail::add_workloads<A>(registry, name);

@@ -9,7 +9,7 @@
 #include <stressprim/core/lazy_config.hpp>
 #include <stressprim/scenarios/lazy_config/detail/adapter.hpp>
 
-template <stressprim::lazy_config::ConfigValue T>
+template <stressprim::lazy_config::detail::ConfigValue T>
 struct stressprim::ConfigCodec<T> {
   static Expected<T> parse(std::string_view text) {
     if (std::optional<T> value = T::parse(text)) return std::move(*value);

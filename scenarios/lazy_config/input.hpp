@@ -28,7 +28,7 @@ inline void check_config(const engine::Lines& lines, std::string_view text) {
   if (text.starts_with("# ") || text.starts_with("//") || text.starts_with("```")) {
     throw lines.error("a comment or a Markdown fence, which would be measured as an opaque config; remove it");
   }
-  if (text.starts_with(Document::opening)) throw lines.error("the key \"stressprim_stamp\" is reserved");
+  if (text.starts_with(detail::Document::opening)) throw lines.error("the key \"stressprim_stamp\" is reserved");
   try {
     static_cast<void>(nlohmann::json(text).dump());
   } catch (const nlohmann::json::type_error&) {
@@ -50,7 +50,8 @@ inline void load_configs(engine::Input& input, const engine::Params& /*params*/)
                         std::to_string(max_input_mebibytes) + " MiB");
     }
     check_config(lines, text);
-    const std::string record = (Document::parse(text) ? json_mark : opaque_mark) + std::string(text) + '\n';
+    const std::string record =
+        (detail::Document::parse(text) ? detail::json_mark : detail::opaque_mark) + std::string(text) + '\n';
     input.emit(std::as_bytes(std::span(record)));
   }
   if (configs == 0) throw engine::BadInput("the file is empty; expected one config a line");

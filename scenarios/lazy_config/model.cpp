@@ -5,6 +5,9 @@
 #include <stressprim/scenarios/lazy_config/model.hpp>
 
 namespace stressprim::lazy_config {
+
+using namespace detail;
+
 namespace {
 
 using check::Call;

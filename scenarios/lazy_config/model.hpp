@@ -15,15 +15,15 @@ namespace stressprim::lazy_config {
 struct Model {
   // Which forms are cached cannot be observed, and so is not modelled.
   struct Content {
-    Text text;
-    ValueType type = no_type;
+    detail::Text text;
+    detail::ValueType type = detail::no_type;
 
     friend bool operator==(const Content&, const Content&) = default;
   };
 
   struct State {
     check::Features features = 0;
-    std::array<Content, configs_per_program> configs;
+    std::array<Content, detail::configs_per_program> configs;
     // For each thread within a call on two configs: what it found in the one that it reached first.
     std::array<std::optional<Content>, check::max_program_threads> carried;
 

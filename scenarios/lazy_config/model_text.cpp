@@ -7,6 +7,9 @@
 #include <stressprim/scenarios/lazy_config/model.hpp>
 
 namespace stressprim::lazy_config {
+
+using namespace detail;
+
 namespace {
 
 std::string config_name(std::int64_t config) { return config == 0 ? "a" : "b"; }

@@ -14,7 +14,7 @@ STRESSPRIM_PLUGIN(registry) {
   using namespace stressprim::lazy_config;
   using Kind = engine::ImplementationKind;
 
-  registry.add(engine::Primitive{.name = primitive_name,
+  registry.add(engine::Primitive{.name = lazy_config::detail::primitive_name,
                                  .description = "JSON text or a typed value, each computed from the other on first use",
                                  .contract = check::contract<Model>(),
                                  .peers = {{"urcu", "liburcu-dev"}, {"atomic-shared-ptr", "libstdc++-12-dev"}}});

@@ -1,4 +1,4 @@
-// Registers an implementation of lazy-config. detail/adapter.hpp has the further operations and the guarantees.
+// Registers a lazy config. docs/primitives/lazy-config.md has the further operations and the guarantees.
 //
 //   struct MyConfig {
 //     explicit MyConfig(std::string text);
@@ -26,10 +26,10 @@ namespace stressprim::lazy_config {
 
 template <class A>
 void add(engine::Registry& registry, const std::string& name, engine::About about = {}) {
-  if constexpr (check_adapter<A>()) {
-    add_subject<A>(registry, name, std::move(about));
+  if constexpr (detail::check_adapter<A>()) {
+    detail::add_subject<A>(registry, name, std::move(about));
 #ifndef STRESSPRIM_EXPLORE
-    add_workloads<A>(registry, name);
+    detail::add_workloads<A>(registry, name);
 #endif
   }
 }

@@ -6,6 +6,9 @@
 #include <stressprim/scenarios/lazy_config/model.hpp>
 
 namespace stressprim::lazy_config {
+
+using namespace detail;
+
 namespace {
 
 class Generator {

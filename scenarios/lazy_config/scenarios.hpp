@@ -14,7 +14,7 @@ namespace stressprim::lazy_config {
 // Both forms, with nothing to guard them.
 class Unsynchronised {
  public:
-  explicit Unsynchronised(std::string text) : text_(std::move(text)), value_(Document::from_any_text(text_)) {}
+  explicit Unsynchronised(std::string text) : text_(std::move(text)), value_(detail::Document::from_any_text(text_)) {}
 
   void read_text(auto visit) {
     forget_memory();
@@ -33,18 +33,18 @@ class Unsynchronised {
   static void forget_memory() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
   std::string text_;
-  Document value_;
+  detail::Document value_;
 };
 
 inline void add_scenarios(engine::Registry& registry) {
-  for (engine::Scenario scenario : {ReadScenario::describe(), FirstReadScenario::describe(), UpdateScenario::describe(),
-                                    CompareScenario::describe()}) {
-    scenario.primitive = primitive_name;
+  for (engine::Scenario scenario : {detail::ReadScenario::describe(), detail::FirstReadScenario::describe(),
+                                    detail::UpdateScenario::describe(), detail::CompareScenario::describe()}) {
+    scenario.primitive = detail::primitive_name;
     scenario.input = engine::InputUse::optional;
     scenario.load = &load_configs;
     registry.add(std::move(scenario));
   }
-  add_read_micros<Unsynchronised>(registry, "unsynchronised");
+  detail::add_read_micros<Unsynchronised>(registry, "unsynchronised");
 }
 
 }  // namespace stressprim::lazy_config

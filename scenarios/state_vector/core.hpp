@@ -15,10 +15,10 @@ class Core {
  public:
   using Snapshot = typename StateVector<T>::Snapshot;
 
-  static constexpr Guarantees guarantees{.nested_creation = true,
-                                         .independent_creation = true,
-                                         .refuses_huge_ids = true,
-                                         .survives_allocation_failure = true};
+  static constexpr bool nested_creation = true;
+  static constexpr bool independent_creation = true;
+  static constexpr bool refuses_huge_ids = true;
+  static constexpr bool survives_allocation_failure = true;
 
   [[gnu::always_inline]] Snapshot snapshot() { return vector_.snapshot(); }
 

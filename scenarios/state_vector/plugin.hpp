@@ -12,7 +12,10 @@
 //     bool erase(Snapshot&, std::size_t id);  // false if absent
 //     T* operator[](std::size_t id);          // with `erase`, something that keeps the value alive
 //     void reserve(std::size_t count);
-//     static constexpr stressprim::state_vector::Guarantees guarantees{.nested_creation = true};
+//     static constexpr bool nested_creation = true;              // a creator may use the vector, but for its own id
+//     static constexpr bool independent_creation = true;         // a creator holds up only those who want its id
+//     static constexpr bool refuses_huge_ids = true;             // the largest id is a failure that changes nothing
+//     static constexpr bool survives_allocation_failure = true;  // std::bad_alloc leaves every id as it was
 //   };
 //
 //   STRESSPRIM_PLUGIN(registry) { stressprim::state_vector::add<Mine>(registry, "mine"); }

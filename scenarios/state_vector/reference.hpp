@@ -41,7 +41,8 @@ class Reference {
  public:
   using Snapshot = std::shared_ptr<const Table>;
 
-  static constexpr Guarantees guarantees{.refuses_huge_ids = true, .survives_allocation_failure = true};
+  static constexpr bool refuses_huge_ids = true;
+  static constexpr bool survives_allocation_failure = true;
 
   Snapshot snapshot() {
     const std::lock_guard lock(mutex_);

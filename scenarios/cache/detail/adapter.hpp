@@ -63,7 +63,7 @@ template <class Cache>
 concept FailureKeepsEntries = ExactCapacity<Cache> && bool(Cache::failure_keeps_entries);
 
 template <class Cache>
-concept ConcurrentCreation = bool(Cache::concurrent_creation);
+concept IndependentCreation = bool(Cache::independent_creation);
 
 template <class Cache>
 concept NestedCreation = bool(Cache::nested_creation);

@@ -38,7 +38,7 @@ enum Feature : check::Features {
   get_waits = 1 << 7,
   exact_capacity = 1 << 8,
   failure_keeps_entries = 1 << 9,
-  concurrent_creation = 1 << 10,
+  independent_creation = 1 << 10,
   nested_creation = 1 << 11,
   detects_recursion = 1 << 12,
   reentrant_destructors = 1 << 13,

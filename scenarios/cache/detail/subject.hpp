@@ -51,9 +51,9 @@ constexpr check::Features features_of() {
          bit(HasSetCapacity<Cache>, can_set_capacity) | bit(HasSetCapacityLazily<Cache>, can_set_capacity_lazily) |
          bit(!CreatorsMustSucceed<Cache>, creators_may_fail) | bit(SingleFlight<Cache>, single_flight) |
          bit(GetWaits<Cache>, get_waits) | bit(ExactCapacity<Cache>, exact_capacity) |
-         bit(FailureKeepsEntries<Cache>, failure_keeps_entries) | bit(ConcurrentCreation<Cache>, concurrent_creation) |
-         bit(NestedCreation<Cache>, nested_creation) | bit(DetectsRecursion<Cache>, detects_recursion) |
-         bit(ReentrantDestructors<Cache>, reentrant_destructors) |
+         bit(FailureKeepsEntries<Cache>, failure_keeps_entries) |
+         bit(IndependentCreation<Cache>, independent_creation) | bit(NestedCreation<Cache>, nested_creation) |
+         bit(DetectsRecursion<Cache>, detects_recursion) | bit(ReentrantDestructors<Cache>, reentrant_destructors) |
          bit(SurvivesAllocationFailure<Cache>, survives_allocation_failure);
 }
 

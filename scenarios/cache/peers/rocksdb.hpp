@@ -43,7 +43,7 @@ inline std::shared_ptr<rocksdb::Cache> make_sharded_lru(std::size_t capacity) {
 template <class Key, class Value, std::shared_ptr<rocksdb::Cache> (*Make)(std::size_t)>
 class RocksDbCache {
  public:
-  static constexpr bool concurrent_creation = true;
+  static constexpr bool independent_creation = true;
   static constexpr bool nested_creation = true;
   static constexpr std::size_t max_key_bytes = 16;
 

@@ -14,7 +14,7 @@ template <class Key, class Value>
 class TbbAdapter {
  public:
   static constexpr bool single_flight = true;
-  static constexpr bool concurrent_creation = true;
+  static constexpr bool independent_creation = true;
   static constexpr bool nested_creation = true;
   static constexpr bool creators_must_succeed = true;  // it cannot remove an entry
 

@@ -12,11 +12,9 @@
 #include <concepts>
 #include <cstddef>
 
-namespace stressprim::interner {
+namespace stressprim::interner::detail {
 
 inline constexpr const char* primitive_name = "interner";
-
-namespace detail {
 
 // These stand for every storage type in the concepts below.
 struct AnyStorage {
@@ -29,16 +27,14 @@ struct AnyStorage {
 
 struct AnySingleton {};
 
-}  // namespace detail
-
 // The basic operations.
 
 template <class A>
-concept RegistersTypes = requires(A& interner) { interner.template register_type<detail::AnyStorage>(); };
+concept RegistersTypes = requires(A& interner) { interner.template register_type<AnyStorage>(); };
 
 template <class A>
 concept Gets = requires(A& interner, const int& key) {
-  { interner.template get<detail::AnyStorage>(key) } -> std::convertible_to<const detail::AnyStorage*>;
+  { interner.template get<AnyStorage>(key) } -> std::convertible_to<const AnyStorage*>;
 };
 
 template <class A>
@@ -56,25 +52,25 @@ constexpr bool check_adapter() {
 
 // A new object is passed to the initialiser before any other caller can see it.
 template <class A>
-concept HasInitialiser = requires(A& interner, const int& key, void (*initialise)(detail::AnyStorage&)) {
-  { interner.template get<detail::AnyStorage>(key, initialise) } -> std::convertible_to<const detail::AnyStorage*>;
+concept HasInitialiser = requires(A& interner, const int& key, void (*initialise)(AnyStorage&)) {
+  { interner.template get<AnyStorage>(key, initialise) } -> std::convertible_to<const AnyStorage*>;
 };
 
 // The same, but the initialiser may return false: the object is then destroyed and the result is null.
 template <class A>
-concept HasTryGet = requires(A& interner, const int& key, bool (*initialise)(detail::AnyStorage&)) {
-  { interner.template try_get<detail::AnyStorage>(key, initialise) } -> std::convertible_to<const detail::AnyStorage*>;
+concept HasTryGet = requires(A& interner, const int& key, bool (*initialise)(AnyStorage&)) {
+  { interner.template try_get<AnyStorage>(key, initialise) } -> std::convertible_to<const AnyStorage*>;
 };
 
 template <class A>
-concept HasSingletons = requires(A& interner, void (*initialise)(detail::AnySingleton&)) {
-  { interner.template register_singleton<detail::AnySingleton>(initialise) } -> std::same_as<bool>;
-  { interner.template singleton<detail::AnySingleton>() } -> std::convertible_to<const detail::AnySingleton*>;
+concept HasSingletons = requires(A& interner, void (*initialise)(AnySingleton&)) {
+  { interner.template register_singleton<AnySingleton>(initialise) } -> std::same_as<bool>;
+  { interner.template singleton<AnySingleton>() } -> std::convertible_to<const AnySingleton*>;
 };
 
 // Told how many objects of a registered type to expect, before the clock starts.
 template <class A>
-concept HasReserve = requires(A& interner) { interner.template reserve<detail::AnyStorage>(std::size_t{}); };
+concept HasReserve = requires(A& interner) { interner.template reserve<AnyStorage>(std::size_t{}); };
 
 // Guarantees, each declared as `static constexpr bool NAME = true`.
 
@@ -92,7 +88,7 @@ concept DetectsRecursion = A::detects_recursion;
 
 // A slow constructor delays only the callers for its own key.
 template <class A>
-concept IndependentKeys = A::independent_keys;
+concept IndependentCreation = A::independent_creation;
 
 // An exception from a constructor or initialiser reaches the caller, and the key can be tried again.
 template <class A>
@@ -115,4 +111,4 @@ concept ConcurrentRegistration = A::concurrent_registration;
 template <class A>
 concept LimitsCollisions = requires { std::size_t{A::max_equal_hashes}; };
 
-}  // namespace stressprim::interner
+}  // namespace stressprim::interner::detail

@@ -47,7 +47,7 @@ enum Feature : check::Features {
   single_flight = 1 << 3,
   nested_creation = 1 << 4,
   detects_recursion = 1 << 5,
-  independent_keys = 1 << 6,
+  independent_creation = 1 << 6,
   survives_exceptions = 1 << 7,
   survives_allocation_failure = 1 << 8,
   checks_registration = 1 << 9,

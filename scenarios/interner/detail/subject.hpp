@@ -112,7 +112,7 @@ constexpr check::Features features_of() {
   return bit(HasInitialiser<A>, has_initialiser) | bit(HasTryGet<A>, has_try_get) |
          bit(HasSingletons<A>, has_singletons) | bit(SingleFlight<A>, single_flight) |
          bit(NestedCreation<A>, nested_creation) | bit(DetectsRecursion<A>, detects_recursion) |
-         bit(IndependentKeys<A>, independent_keys) | bit(SurvivesExceptions<A>, survives_exceptions) |
+         bit(IndependentCreation<A>, independent_creation) | bit(SurvivesExceptions<A>, survives_exceptions) |
          bit(SurvivesAllocationFailure<A>, survives_allocation_failure) |
          bit(ChecksRegistration<A>, checks_registration) | bit(ConcurrentRegistration<A>, concurrent_registration);
 }

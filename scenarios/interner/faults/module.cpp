@@ -18,7 +18,7 @@ struct NestedSpin : Reference {
 };
 
 struct SlowConstructorBlocks : Reference {
-  static constexpr bool independent_keys = true;
+  static constexpr bool independent_creation = true;
 };
 
 struct ThrowsText : Reference {

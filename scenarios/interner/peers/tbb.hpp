@@ -14,7 +14,7 @@ class TbbPeer {
  public:
   static constexpr bool single_flight = true;
   static constexpr bool nested_creation = true;
-  static constexpr bool independent_keys = true;
+  static constexpr bool independent_creation = true;
   static constexpr bool survives_exceptions = true;
 
   template <class T>

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <utility>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 inline constexpr const char* primitive_name = "lazy-config";
 
@@ -103,4 +103,4 @@ concept AllowsNestedReads = A::nested_reads;
 template <class A>
 concept SurvivesAllocationFailure = A::survives_allocation_failure;
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

@@ -7,7 +7,7 @@
 #include <stressprim/scenarios/check/plugin.hpp>
 #include <stressprim/scenarios/lazy_config/detail/texts.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 inline constexpr std::size_t configs_per_program = 2;
 
@@ -71,4 +71,4 @@ inline bool on_two_configs(const check::Call& call) {
 
 inline bool fails(const check::Call& apply) { return apply.mode == decline || apply.mode == throw_exception; }
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

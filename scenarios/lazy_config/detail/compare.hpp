@@ -10,7 +10,7 @@
 #include <stressprim/scenarios/lazy_config/detail/adapter.hpp>
 #include <stressprim/scenarios/lazy_config/detail/samples.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 struct CompareScenario {
   static constexpr const char* name = "compare";
@@ -83,4 +83,4 @@ class Compare : public CompareScenario {
   Draws kinds_;
 };
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

@@ -10,7 +10,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 // What a timed read computes from text: it touches the bytes, and is cheap beside the read itself.
 inline std::uint64_t stamp_of(std::string_view text) {
@@ -55,4 +55,4 @@ struct Document {
   }
 };
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

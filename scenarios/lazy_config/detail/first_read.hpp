@@ -10,7 +10,7 @@
 #include <stressprim/scenarios/lazy_config/detail/adapter.hpp>
 #include <stressprim/scenarios/lazy_config/detail/samples.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 struct FirstReadScenario {
   static constexpr const char* name = "first-read";
@@ -75,4 +75,4 @@ class FirstRead : public FirstReadScenario {
   std::size_t filled_ = 0;
 };
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

@@ -10,7 +10,7 @@
 #include <stressprim/scenarios/lazy_config/detail/adapter.hpp>
 #include <stressprim/scenarios/lazy_config/detail/samples.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 // `step` is given two equal configs.
 template <class Adapter, class Step>
@@ -51,4 +51,4 @@ void add_micros(engine::Registry& registry, const std::string& name) {
   }
 }
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

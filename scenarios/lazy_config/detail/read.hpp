@@ -6,7 +6,7 @@
 #include <stressprim/scenarios/engine/plugin.hpp>
 #include <stressprim/scenarios/lazy_config/detail/samples.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 struct ReadScenario {
   static constexpr const char* name = "read";
@@ -62,4 +62,4 @@ class Read : public ReadScenario {
   std::vector<Slot<Adapter>> slots_;
 };
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

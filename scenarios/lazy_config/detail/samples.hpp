@@ -12,7 +12,7 @@
 #include <stressprim/scenarios/engine/plugin.hpp>
 #include <stressprim/scenarios/lazy_config/detail/document.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 // 173 bytes, the median of XLA's own configs.
 inline constexpr std::string_view typical_config =
@@ -141,4 +141,4 @@ inline std::string text_of(auto& config) {
   return copy;
 }
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

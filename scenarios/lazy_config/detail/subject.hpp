@@ -14,7 +14,7 @@
 #include <stressprim/scenarios/lazy_config/detail/adapter.hpp>
 #include <stressprim/scenarios/lazy_config/detail/calls.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 template <ValueType Type>
 struct CheckedValue {
@@ -189,4 +189,4 @@ void add_subject(engine::Registry& registry, std::string name, engine::About abo
   registry.add(engine::Implementation{primitive_name, std::move(name), std::move(about), check::subject<Subject<A>>()});
 }
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 enum class Style : std::uint8_t {
   none,
@@ -65,4 +65,4 @@ inline bool parses(Text text) {
   return text.style == Style::supplied || text.style == Style::printed || text.style == Style::kept;
 }
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

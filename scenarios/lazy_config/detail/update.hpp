@@ -8,7 +8,7 @@
 #include <stressprim/scenarios/lazy_config/detail/adapter.hpp>
 #include <stressprim/scenarios/lazy_config/detail/samples.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 struct UpdateScenario {
   static constexpr const char* name = "update";
@@ -87,4 +87,4 @@ class Update : public UpdateScenario {
   Draws writes_;
 };
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

@@ -11,7 +11,7 @@
 #include <stressprim/scenarios/lazy_config/detail/read.hpp>
 #include <stressprim/scenarios/lazy_config/detail/update.hpp>
 
-namespace stressprim::lazy_config {
+namespace stressprim::lazy_config::detail {
 
 template <class Adapter>
 void add_workloads(engine::Registry& registry, const std::string& name) {
@@ -27,4 +27,4 @@ void add_workloads(engine::Registry& registry, const std::string& name) {
   add_micros<Adapter>(registry, name);
 }
 
-}  // namespace stressprim::lazy_config
+}  // namespace stressprim::lazy_config::detail

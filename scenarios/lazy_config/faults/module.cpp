@@ -8,7 +8,7 @@ namespace {
 
 template <class Adapter>
 void add_fault(stressprim::engine::Registry& registry, std::string name, std::string description) {
-  stressprim::lazy_config::add_subject<Adapter>(
+  stressprim::lazy_config::detail::add_subject<Adapter>(
       registry, std::move(name), {std::move(description), stressprim::engine::ImplementationKind::faulty});
 }
 

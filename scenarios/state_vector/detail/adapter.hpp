@@ -6,17 +6,7 @@
 #include <optional>
 #include <utility>
 
-namespace stressprim::state_vector {
-
-// An adapter declares these as `static constexpr Guarantees guarantees{.nested_creation = true};`.
-struct Guarantees {
-  bool nested_creation = false;              // a creator may use the vector; asking for its own id fails
-  bool independent_creation = false;         // a creator holds up only those who want its id
-  bool refuses_huge_ids = false;             // the largest id is a failure that changes nothing
-  bool survives_allocation_failure = false;  // std::bad_alloc leaves every id as it was
-};
-
-namespace detail {
+namespace stressprim::state_vector::detail {
 
 // Stands for any creator: it returns a value, returns nothing to fail, or throws.
 template <class T>
@@ -60,13 +50,16 @@ template <class Vector>
 concept HasReserve = requires(Vector vector) { vector.reserve(std::size_t{}); };
 
 template <class Vector>
-constexpr Guarantees guarantees_of() {
-  if constexpr (requires { Vector::guarantees; }) {
-    return Vector::guarantees;
-  } else {
-    return {};
-  }
-}
+concept NestedCreation = bool(Vector::nested_creation);
+
+template <class Vector>
+concept IndependentCreation = bool(Vector::independent_creation);
+
+template <class Vector>
+concept RefusesHugeIds = bool(Vector::refuses_huge_ids);
+
+template <class Vector>
+concept SurvivesAllocationFailure = bool(Vector::survives_allocation_failure);
 
 // Whether `Vector` is an adapter for values of type `T`. If not, the build stops with the first thing that it lacks.
 template <class Vector, class T>
@@ -82,5 +75,4 @@ constexpr bool check_adapter() {
   return std::default_initializable<Vector> && HasGet<Vector, T> && HasGetOrCreate<Vector, T>;
 }
 
-}  // namespace detail
-}  // namespace stressprim::state_vector
+}  // namespace stressprim::state_vector::detail

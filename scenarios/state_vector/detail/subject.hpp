@@ -15,13 +15,12 @@ namespace stressprim::state_vector::detail {
 
 template <class Vector>
 constexpr check::Features features_of() {
-  constexpr Guarantees declared = guarantees_of<Vector>();
   const auto bit = [](bool present, check::Features feature) { return present ? feature : 0; };
   return bit(HasErase<Vector>, Model::can_erase) | bit(HasIndex<Vector>, Model::can_index) |
-         bit(HasReserve<Vector>, Model::can_reserve) | bit(declared.nested_creation, Model::nested_creation) |
-         bit(declared.independent_creation, Model::independent_creation) |
-         bit(declared.refuses_huge_ids, Model::refuses_huge_ids) |
-         bit(declared.survives_allocation_failure, Model::survives_allocation_failure);
+         bit(HasReserve<Vector>, Model::can_reserve) | bit(NestedCreation<Vector>, Model::nested_creation) |
+         bit(IndependentCreation<Vector>, Model::independent_creation) |
+         bit(RefusesHugeIds<Vector>, Model::refuses_huge_ids) |
+         bit(SurvivesAllocationFailure<Vector>, Model::survives_allocation_failure);
 }
 
 template <class Vector>

@@ -61,7 +61,8 @@ template <class T>
 class StaleErase : public Reference<T> {
  public:
   using Snapshot = typename Reference<T>::Snapshot;
-  static constexpr Guarantees guarantees{};
+  static constexpr bool refuses_huge_ids = false;
+  static constexpr bool survives_allocation_failure = false;
 
   Snapshot snapshot() {
     const std::lock_guard lock(mutex_);
@@ -92,7 +93,7 @@ struct NoRecheck : Locked<T> {
 // Takes any id. The largest makes `id + 1` zero, and resizing to that drops every value.
 template <class T>
 struct WrappingSize : Locked<T> {
-  static constexpr Guarantees guarantees{.refuses_huge_ids = true};
+  static constexpr bool refuses_huge_ids = true;
 
   T* get_or_create(typename Locked<T>::Snapshot&, std::size_t id, auto&& create) {
     const std::lock_guard lock(this->mutex_);
@@ -106,12 +107,12 @@ struct WrappingSize : Locked<T> {
 // The next two promise what a design that creates under its only lock cannot give.
 template <class T>
 struct NestedDeadlock : Reference<T> {
-  static constexpr Guarantees guarantees{.nested_creation = true};
+  static constexpr bool nested_creation = true;
 };
 
 template <class T>
 struct BlockingCreator : Reference<T> {
-  static constexpr Guarantees guarantees{.independent_creation = true};
+  static constexpr bool independent_creation = true;
 };
 
 // Lets readers of the first ids bypass the lock, through a store that should release. x86-64 never shows it.

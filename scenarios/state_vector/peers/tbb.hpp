@@ -20,7 +20,7 @@ class TbbVector {
  public:
   struct Snapshot {};
 
-  static constexpr Guarantees guarantees{.independent_creation = true};
+  static constexpr bool independent_creation = true;
 
   Snapshot snapshot() { return {}; }
 

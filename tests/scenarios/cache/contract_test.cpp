@@ -202,7 +202,7 @@ CACHE_TEST_IF(FailureKeepsEntries<Cache>, AFailedCreationEvictsNothing) {
   EXPECT_FALSE(put(cache, 1));
 }
 
-CACHE_TEST_IF(ConcurrentCreation<Cache>&& NestedCreation<Cache> && !CreatorsMustSucceed<Cache>,
+CACHE_TEST_IF(IndependentCreation<Cache>&& NestedCreation<Cache> && !CreatorsMustSucceed<Cache>,
               CleaningUpAfterAFailureWaitsForNoOtherCreator) {
   Cache cache(1);
   const auto outer = [&] {

@@ -30,6 +30,9 @@
 #endif
 
 namespace stressprim::interner {
+
+using namespace detail;
+
 namespace {
 
 // Four keys share each hash.
@@ -208,7 +211,7 @@ TYPED_TEST(InternerContract, AConstructorIsRefusedItsOwnKey) {
 }
 
 TYPED_TEST(InternerContract, ASlowConstructorDelaysNoOtherKey) {
-  if (!IndependentKeys<TypeParam>) GTEST_SKIP() << "not declared";
+  if (!IndependentCreation<TypeParam>) GTEST_SKIP() << "not declared";
   const First* resident = this->get({0});
   std::latch started(1);
   std::latch others_done(1);

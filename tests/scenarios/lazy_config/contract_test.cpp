@@ -27,6 +27,9 @@
 #endif
 
 namespace stressprim::lazy_config {
+
+using namespace detail;
+
 namespace {
 
 std::atomic<int> parses_made{0};

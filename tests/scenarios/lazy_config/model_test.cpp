@@ -7,6 +7,9 @@
 #include <stressprim/scenarios/lazy_config/model.hpp>
 
 namespace stressprim::lazy_config {
+
+using namespace detail;
+
 namespace {
 
 constexpr std::int64_t config_a = 0;

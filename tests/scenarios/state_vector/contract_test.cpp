@@ -130,7 +130,7 @@ TYPED_TEST(StateVectorContract, AfterAFailureEachWaiterTriesItsOwnCreator) {
 }
 
 TYPED_TEST(StateVectorContract, ASlowCreatorHoldsUpNobodyElse) {
-  if (!guarantees_of<TypeParam>().independent_creation) GTEST_SKIP() << "not declared";
+  if (!IndependentCreation<TypeParam>) GTEST_SKIP() << "not declared";
   const auto create = [&] {
     std::thread([&] { EXPECT_EQ(obtain(this->vector, 3000, making(2)), 2); }).join();
     return making(1)();
@@ -139,7 +139,7 @@ TYPED_TEST(StateVectorContract, ASlowCreatorHoldsUpNobodyElse) {
 }
 
 TYPED_TEST(StateVectorContract, ACreatorMayUseTheVector) {
-  if (!guarantees_of<TypeParam>().nested_creation) GTEST_SKIP() << "not declared";
+  if (!NestedCreation<TypeParam>) GTEST_SKIP() << "not declared";
   const auto create = [&] {
     EXPECT_EQ(obtain(this->vector, 0, making(5)), nothing);
     return making(obtain(this->vector, 3000, making(1)) + 1)();
@@ -148,7 +148,7 @@ TYPED_TEST(StateVectorContract, ACreatorMayUseTheVector) {
 }
 
 TYPED_TEST(StateVectorContract, TheLargestIdIsRefused) {
-  if (!guarantees_of<TypeParam>().refuses_huge_ids) GTEST_SKIP() << "not declared";
+  if (!RefusesHugeIds<TypeParam>) GTEST_SKIP() << "not declared";
   obtain(this->vector, 0, making(1));
   EXPECT_EQ(obtain(this->vector, SIZE_MAX, making(2)), nothing);
   EXPECT_EQ(look_up(this->vector, 0), 1);
@@ -222,7 +222,7 @@ TYPED_TEST(StateVectorErase, ReadersRaceWithErasure) {
 }
 
 TYPED_TEST(StateVectorErase, AFailedAllocationChangesNothing) {
-  static_assert(guarantees_of<TypeParam>().survives_allocation_failure);
+  static_assert(SurvivesAllocationFailure<TypeParam>);
   constexpr std::size_t id = 5000;
   obtain(this->vector, 0, making(1));
   for (int life = 0; life < 2; ++life) {
