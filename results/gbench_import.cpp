@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <map>
 
 #include <fmt/core.h>
@@ -213,10 +214,11 @@ std::string null_for_non_finite(std::string text) {
   std::size_t copied = 0;
   bool quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
+    i += std::strcspn(&text[i], R"("\-INni)");
     const char c = text[i];
     if (c == '"') quoted = !quoted;
     if (c == '\\') ++i;
-    if (quoted || (c != '-' && c != 'I' && c != 'N' && c != 'n' && c != 'i')) continue;
+    if (quoted || i >= text.size()) continue;
     for (const std::string_view token : tokens) {
       if (text.compare(i, token.size(), token) != 0) continue;
       mended.append(text, copied, i - copied).append("null");

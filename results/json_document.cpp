@@ -1,3 +1,4 @@
+#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -43,7 +44,7 @@ std::string describe_found(const JsonNode& node) {
     case NodeType::text:
       return "text";
     default:
-      return node.type == NodeType::array ? "a list" : "an object";
+      return node.type == NodeType::object ? "an object" : "a list";
   }
 }
 
@@ -116,6 +117,34 @@ std::vector<Field> Field::items() const {
   fields.reserve(size);
   for (const JsonNode* item = node_ + 1; item != node_->next(); item = item->next()) fields.push_back({*tree_, *item});
   return fields;
+}
+
+std::vector<std::pair<std::uint64_t, std::uint64_t>> Field::count_pairs() const {
+  constexpr std::string_view problem = "expected pairs of whole numbers, as in [[1,2],[3,4]]";
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> pairs;
+  if (node_->type != NodeType::pairs) {
+    for (const Field item : items()) {
+      const std::vector<Field> pair = item.items();
+      if (pair.size() != 2) fail(problem);
+      pairs.emplace_back(pair[0].count(), pair[1].count());
+    }
+    return pairs;
+  }
+  const char* next = tree_->text.data() + node_->offset + 1;
+  const char* const end = next + node_->length;
+  const auto count_before = [&](char separator) {
+    std::uint64_t value = 0;
+    const auto [rest, error] = std::from_chars(next, end, value);
+    if (error != std::errc() || *rest != separator) fail(problem);
+    next = rest + 1;
+    return value;
+  };
+  while (next != end) {
+    if ((!pairs.empty() && *next++ != ',') || *next++ != '[') fail(problem);
+    const std::uint64_t first = count_before(',');
+    pairs.emplace_back(first, count_before(']'));
+  }
+  return pairs;
 }
 
 std::vector<std::pair<std::string_view, Field>> Field::members() const {

@@ -38,6 +38,7 @@ class Field {
   [[nodiscard]] std::uint64_t count() const;  // a whole number that is not negative
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::vector<Field> items() const;
+  [[nodiscard]] std::vector<std::pair<std::uint64_t, std::uint64_t>> count_pairs() const;
   // In the file's order. A key that the file repeats is repeated here.
   [[nodiscard]] std::vector<std::pair<std::string_view, Field>> members() const;
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 
 #include <fmt/core.h>
@@ -56,7 +57,7 @@ class TreeBuilder {
   }
   bool key(const std::string& name) { return string(name); }
   bool binary(Library::binary_t&) { return false; }
-  bool start_array(std::size_t) { return open(Type::array); }
+  bool start_array(std::size_t) { return open(Type::array) && skip_pairs(); }
   bool start_object(std::size_t) { return open(Type::object); }
   bool end_array() { return close(); }
   bool end_object() { return close(); }
@@ -91,8 +92,22 @@ class TreeBuilder {
     return add({.type = type});
   }
 
+  // Just after a list has opened.
+  bool skip_pairs() {
+    if (*position_ != '[' || open_.size() < 2) return true;
+    const JsonNode& key = tree_.nodes.end()[-2];
+    if (key.type != Type::text || *key.text != "histogram") return true;
+    const std::string_view run(position_, std::strspn(position_, "0123456789[],"));
+    const std::size_t last = run.find("]]");
+    if (last == std::string_view::npos) return true;
+    tree_.nodes.back() = {.type = Type::pairs, .offset = offset(), .length = last + 1};
+    position_ += last + 1;
+    return true;
+  }
+
   bool close() {
-    tree_.nodes[open_.back()].descendants = tree_.nodes.size() - open_.back() - 1;
+    JsonNode& closed = tree_.nodes[open_.back()];
+    if (closed.type != Type::pairs) closed.descendants = tree_.nodes.size() - open_.back() - 1;
     open_.pop_back();
     return true;
   }
@@ -106,7 +121,7 @@ class TreeBuilder {
 
 JsonTree::JsonTree(std::string document_name, std::string document_text)
     : name(std::move(document_name)), text(std::move(document_text)) {
-  constexpr std::size_t typical_bytes_per_node = 4;
+  constexpr std::size_t typical_bytes_per_node = 8;
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) fail(0, "the file is empty");
   if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {
     fail(zero, "not UTF-8 text; is the file compressed, or saved as UTF-16?");

@@ -10,9 +10,10 @@
 
 namespace stressprim::results {
 
-// A container is followed by its contents; those of an object are key, value, key, value.
+// A container is followed by its contents; those of an object are key, value, key, value. A histogram as we write it,
+// `[[1,2],[3,4]]`, is most of a report and far slower in the library's hands, so it stays in the text as `pairs`.
 struct JsonNode {
-  enum class Type : std::uint8_t { null, boolean, count, negative, real, text, array, object };
+  enum class Type : std::uint8_t { null, boolean, count, negative, real, text, pairs, array, object };
 
   [[nodiscard]] const JsonNode* next() const { return this + 1 + (type >= Type::array ? descendants : 0); }
 
@@ -25,6 +26,7 @@ struct JsonNode {
     double real;
     const std::string* text;
     std::size_t descendants;
+    std::size_t length;  // of the pairs, which follow `offset`
   };
 };
 

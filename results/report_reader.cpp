@@ -133,11 +133,11 @@ Histogram read_histogram(Field json) {
   if (!list) return {};
   std::vector<Histogram::Bucket> buckets;
   std::uint64_t total = 0;
-  for (const Field bucket : list->items()) {
-    const std::vector<Field> pair = bucket.items();
-    if (pair.size() != 2) bucket.fail("expected [value, count]");
-    buckets.push_back({pair[0].integer(), pair[1].count()});
-    if (__builtin_add_overflow(total, pair[1].count(), &total)) bucket.fail("the counts add up to 2^64 or more");
+  for (const auto& [value, count] : list->count_pairs()) {
+    if (!std::in_range<std::int64_t>(value) || __builtin_add_overflow(total, count, &total)) {
+      list->fail("a value or the sum of the counts is too large");
+    }
+    buckets.push_back({static_cast<std::int64_t>(value), count});
   }
   if (buckets.empty()) return {};
   return {buckets, json.at("min").integer(), json.at("max").integer()};

@@ -54,9 +54,22 @@ TEST(ReportJson, ReadsBackAllThatItWrote) {
   EXPECT_EQ(to_json(report.cases[0]).find('\n'), std::string::npos);
 }
 
-TEST(ReportJson, RefusesCountsThatWouldWrapAround) {
-  const JsonDocument document("h", R"({"min": 1, "max": 2, "histogram": [[1, 18446744073709551615], [2, 1]]})");
-  EXPECT_THROW(static_cast<void>(read_histogram(document.root())), InputError);
+Histogram histogram_of(const std::string& buckets) {
+  return read_histogram(JsonDocument("h", R"({"min": 1, "histogram": )" + buckets + R"(, "max": 20})").root());
+}
+
+TEST(ReportJson, ReadsAHistogramHoweverItIsSpaced) {
+  const Histogram expected({{1, 5}, {20, 7}}, 1, 20);
+  for (const char* text : {"[[1,5],[20,7]]", "[[1,5], [20,7]]", "[[1,5],[20,7]\n]", "[[1,5],[2e1,7.0]]"}) {
+    EXPECT_EQ(histogram_of(text), expected) << text;
+  }
+}
+
+TEST(ReportJson, RefusesADamagedHistogram) {
+  for (const char* text : {"[[1]]", "[[]]", "[[1,2,3]]", "[[1,2][3,4]]", "[[1,2],3,[4,5]]", "[[1,[2]]]", "[[1,]]",
+                           "[[-1,2]]", "[[1,99999999999999999999]]", "[[1,18446744073709551615],[2,1]]"}) {
+    EXPECT_THROW(histogram_of(text), InputError) << text;
+  }
 }
 
 TEST(ReportJson, LeavesOutWhatIsNotFiniteAndMendsWhatIsNotUtf8) {
