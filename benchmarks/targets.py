@@ -43,6 +43,8 @@ def against(core: Case, rivals: list[Case], target: float) -> str:
 def main() -> None:
     groups: dict[tuple[int, str], list[Case]] = {}
     for case in json.loads(Path(sys.argv[1]).read_text())["cases"]:
+        if case["status"] not in ("passed", "skipped"):
+            sys.exit(f"{case['id']}: {case['status']}; a table without it could flatter `core`")
         if case["status"] == "passed":
             primitive, scenario, _, _, *params = case["id"].split("/")
             groups.setdefault((case["threads"], "/".join([primitive, scenario, *params])), []).append(case)
