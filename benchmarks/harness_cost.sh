@@ -14,7 +14,8 @@ peak='max(r["peak_memory_bytes"] for r in c["repetitions"]) >> 20'
 
 measure() { /usr/bin/time -o time.txt -f '%e s, %M KiB in the largest process' "$build/bin/stressprim" run "$@" -o report.json >log 2>&1; }
 
-c++ -std=c++20 -O2 -DNDEBUG -shared -fPIC -fvisibility=hidden -I"$build/include" "$here/empty_plugin.cpp" -o empty.so
+c++ -std=c++20 -O2 -DNDEBUG -shared -fPIC -fvisibility=hidden -falign-functions=64 -falign-loops=64 \
+  -I"$build/include" "$here/empty_plugin.cpp" -o empty.so
 for threads in 1 2; do
   measure cache hit --plugin empty.so --threads "$threads" --duration 30ms --repetitions 25
   echo "empty adapter, $threads threads: $(figure "round($threads * 1e9 / c['throughput']['median'], 2)") ns an operation"
