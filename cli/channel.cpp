@@ -13,7 +13,10 @@ namespace stressprim::cli {
 Channel::~Channel() { ::close(descriptor_); }
 
 bool Channel::send(const Json& message) {
-  const std::string line = message.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return send_line(message.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+bool Channel::send_line(std::string_view line) {
   for (std::string_view rest = line; !rest.empty();) {
     const ssize_t sent = ::send(descriptor_, rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return false;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -23,6 +24,8 @@ class Channel {
 
   // False if the other end is gone.
   bool send(const Json& message);
+  // The same for a message that is text already, with its line end. It allocates nothing.
+  bool send_line(std::string_view line);
 
   // Nothing if no whole message came in time, a signal did, or the channel is now closed.
   std::optional<Json> receive(std::chrono::milliseconds patience);

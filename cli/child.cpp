@@ -24,6 +24,7 @@ namespace {
 constexpr std::chrono::milliseconds silence_slice{100};
 // A child that can still think reports its own hang, with more to say. The parent waits this much longer for that.
 constexpr std::chrono::seconds hang_margin{2};
+constexpr int dynamic_linker_failure = 127;
 
 // Returns 0 or an error number.
 int spawn_server(const std::filesystem::path& program, int socket, pid_t& pid) {
@@ -88,11 +89,18 @@ Refusal Child::ended_early() {
   throw_if_interrupted();  // a signal to every process of a job may reach the child too
   if (WIFSIGNALED(status)) {
     const int signal = WTERMSIG(status);
+    if (signal == SIGXCPU || signal == SIGXFSZ) {
+      return {Refusal::Cause::error, "", fmt::format("{}; raise it with ulimit", ::strsignal(signal))};
+    }
     const char* name = ::sigabbrev_np(signal);
     return {Refusal::Cause::failed, "crash",
             fmt::format("killed by SIG{} ({}){}", name != nullptr ? name : std::to_string(signal), ::strsignal(signal),
                         signal == SIGKILL ? ", as when memory runs out" : ""),
             signal};
+  }
+  if (WEXITSTATUS(status) == dynamic_linker_failure) {
+    return {Refusal::Cause::error, "",
+            "a library or its memory could not be had; the dynamic linker's message is on standard error"};
   }
   return {Refusal::Cause::failed, "crash",
           fmt::format("the process exited with status {}; any message of its own is on standard error",

@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <stressprim/cli/case_process.hpp>
 #include <stressprim/cli/options.hpp>
 #include <stressprim/cli/output.hpp>
+#include <stressprim/cli/serve.hpp>
 #include <stressprim/cli/suite.hpp>
 #include <stressprim/scenarios/engine/modules.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
@@ -42,6 +44,17 @@ std::vector<SelectionText> selection_texts(const Options& options) {
   return texts;
 }
 
+// A plugin that crashes or exits as it is loaded would otherwise decide this program's exit code.
+void try_loading(const std::vector<std::string>& plugins) {
+  try {
+    ask_plan({engine::this_program(), plugins}, {});
+  } catch (const Refusal& refusal) {
+    if (refusal.cause != Refusal::Cause::failed) return;  // loading here gives the same error, or none
+    throw engine::BadInput(
+        fmt::format("plugin {}: while it was being loaded: {}", fmt::join(plugins, " or "), refusal.what()));
+  }
+}
+
 }  // namespace
 
 void add_list_option(CLI::App& app, const std::string& name, std::vector<std::string>& items, const std::string& help) {
@@ -79,12 +92,16 @@ void add_selection_options(CLI::App& app, Options& options) {
 }
 
 void load_catalog(engine::Catalog& catalog, const std::vector<std::string>& plugins, bool with_peers) {
+  const bool is_command = !Server::is_serving();
+  if (is_command && !plugins.empty()) try_loading(plugins);
   engine::load_built_in_modules(catalog);
   if (with_peers) {
     for (const std::string& problem : engine::load_peer_modules(catalog)) print_warning(problem);
   }
   for (const std::string& plugin : plugins) engine::load_module(catalog, plugin);
-  catalog.check_references();
+  catalog.resolve();
+  if (!is_command) return;
+  for (const std::string& note : catalog.notes()) print_warning(note);
 }
 
 Choices::Choices(const Options& options)

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,12 +35,26 @@ void bind_to_parent() {
   std::signal(SIGTTOU, SIG_IGN);              // this is a background group, and may still write to the terminal
 }
 
+bool is_limited(int resource) {
+  rlimit limit{};
+  return ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 }  // namespace
+
+// Under a limit that the user set, whoever asks last for memory is not the one to blame.
+void Server::report_lack_of_memory() {
+  serving_->channel_.send_line(
+      R"({"refused":"error","message":"memory ran out; raise ulimit -v or -d, or lower --threads"})"
+      "\n");
+  ::_exit(0);
+}
 
 int Server::serve(const Handlers& handlers) {
   bind_to_parent();
   // Never destroyed: the parent takes the channel's closing for the end of the process.
-  static Server& server = *new Server;
+  Server& server = *(serving_ = new Server);
+  if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)) std::set_new_handler(report_lack_of_memory);
   while (!server.channel_.closed()) {
     const std::optional<Json> request = server.channel_.receive(std::chrono::hours(1));
     if (!request) continue;

@@ -25,6 +25,9 @@ class Server {
   // Answers requests until told to finish. The process dies with its parent, however that ends.
   static int serve(const Handlers& handlers);
 
+  // Whether this is such a child process.
+  static bool is_serving() { return serving_ != nullptr; }
+
   // A long request calls this several times a second, on the handler's thread. It tells the parent of progress, and
   // reports a hang after the request's timeout without any. It fits engine::Watch.
   void watch(bool progressed);
@@ -40,6 +43,9 @@ class Server {
   Json handle(const Handlers& handlers, const Json& request);
   [[noreturn]] void refuse(const char* cause, const char* kind, const std::string& message);
 
+  static void report_lack_of_memory();
+
+  static inline Server* serving_ = nullptr;
   Channel channel_{child_descriptor};
   std::chrono::nanoseconds timeout_{};
   std::chrono::nanoseconds stalled_{};

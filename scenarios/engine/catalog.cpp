@@ -1,5 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -29,47 +32,99 @@ void check_name(const std::string& name) {
   }
 }
 
+// Each names an entry uniquely among those of its type.
+std::string title(const Primitive& entry) { return fmt::format("the primitive '{}'", entry.name); }
+std::string title(const Scenario& entry) { return fmt::format("the {} scenario '{}'", entry.primitive, entry.name); }
+std::string title(const Implementation& entry) {
+  return fmt::format("the {} implementation '{}'", entry.primitive, entry.name);
+}
+std::string title(const Binding& entry) {
+  return fmt::format("the workload of {} {} for '{}'", entry.primitive, entry.scenario, entry.implementation);
+}
+std::string title(const Micro& entry) {
+  return fmt::format("the operation {} {} of '{}'", entry.primitive, entry.operation, entry.implementation);
+}
+
+template <class T, class Matches>
+void drop_built_in(std::deque<Registered<T>>& entries, Matches matches) {
+  std::erase_if(entries, [&](const Registered<T>& entry) { return entry.module->built_in && matches(entry); });
+}
+
+// Drops each built-in entry that has the name of a plugin's, and returns the plugins'.
+template <class T>
+std::vector<T> give_precedence(std::deque<Registered<T>>& entries, std::vector<std::string>& notes) {
+  std::map<std::string, const Registered<T>*> owners;
+  std::vector<T> winners;
+  std::set<std::string> taken;
+  for (const Registered<T>& entry : entries) {
+    const auto [owner, fresh] = owners.try_emplace(title(entry), &entry);
+    if (fresh) continue;
+    const Module& first = *std::exchange(owner->second, &entry)->module;
+    if (!first.built_in || entry.module->built_in) {
+      throw BadInput(fmt::format("plugin {}: duplicate name: {} is already registered by {}",
+                                 entry.module->path.string(), title(entry), first.path.string()));
+    }
+    notes.push_back(fmt::format("{} is that of {}, not the built-in one", title(entry), entry.module->path.string()));
+    winners.push_back(entry);
+    taken.insert(title(entry));
+  }
+  drop_built_in(entries, [&](const T& entry) { return taken.contains(title(entry)); });
+  return winners;
+}
+
 }  // namespace
 
 template <class T>
-void Catalog::insert(std::deque<Registered<T>>& entries, T entry, const Registered<T>* clash, const std::string& what) {
+void Catalog::insert(std::deque<Registered<T>>& entries, T entry) {
   if (modules_.empty()) modules_.emplace_back();
-  if (clash != nullptr) {
-    const std::string owner = clash->module->built_in ? "built in" : "registered by " + clash->module->path.string();
-    throw BadInput(fmt::format("duplicate name: {} is already {}", what, owner));
+  if constexpr (requires { entry.name; }) check_name(entry.name);
+  entries.push_back({std::move(entry), &modules_.back(), entries_++});
+}
+
+void Catalog::add(Primitive entry) { insert(primitives_, std::move(entry)); }
+void Catalog::add(Scenario entry) { insert(scenarios_, std::move(entry)); }
+void Catalog::add(Implementation entry) { insert(implementations_, std::move(entry)); }
+void Catalog::add(Binding entry) { insert(bindings_, std::move(entry)); }
+void Catalog::add(Micro entry) { insert(micros_, std::move(entry)); }
+
+void Catalog::resolve() {
+  for (const Primitive& winner : give_precedence(primitives_, notes_)) {
+    const auto is_part = [&](const auto& entry) { return entry.primitive == winner.name; };
+    drop_built_in(scenarios_, is_part);
+    drop_built_in(implementations_, is_part);
+    drop_built_in(bindings_, is_part);
+    drop_built_in(micros_, is_part);
   }
-  entries.push_back({std::move(entry), &modules_.back()});
+  for (const Implementation& winner : give_precedence(implementations_, notes_)) {
+    const auto is_part = [&](const auto& entry) {
+      return entry.primitive == winner.primitive && entry.implementation == winner.name;
+    };
+    drop_built_in(bindings_, is_part);
+    drop_built_in(micros_, is_part);
+  }
+  for (const Scenario& winner : give_precedence(scenarios_, notes_)) drop_workloads_of_built_in(winner);
+  give_precedence(bindings_, notes_);
+  give_precedence(micros_, notes_);
+  check_references();
 }
 
-void Catalog::add(Primitive entry) {
-  check_name(entry.name);
-  insert(primitives_, entry, primitive(entry.name), fmt::format("the primitive '{}'", entry.name));
-}
-
-void Catalog::add(Scenario entry) {
-  check_name(entry.name);
-  insert(scenarios_, entry, scenario(entry.primitive, entry.name),
-         fmt::format("the {} scenario '{}'", entry.primitive, entry.name));
-}
-
-void Catalog::add(Implementation entry) {
-  check_name(entry.name);
-  insert(implementations_, entry, implementation(entry.primitive, entry.name),
-         fmt::format("the {} implementation '{}'", entry.primitive, entry.name));
-}
-
-void Catalog::add(Binding entry) {
-  insert(bindings_, entry, binding(entry.primitive, entry.scenario, entry.implementation),
-         fmt::format("the workload of {} {} for '{}'", entry.primitive, entry.scenario, entry.implementation));
-}
-
-void Catalog::add(Micro entry) {
-  const auto* clash = find_entry(micros_, [&](const Micro& other) {
-    return other.primitive == entry.primitive && other.operation == entry.operation &&
-           other.implementation == entry.implementation;
-  });
-  insert(micros_, entry, clash,
-         fmt::format("the operation {} {} of '{}'", entry.primitive, entry.operation, entry.implementation));
+// A primitive's `add` follows an implementation with a workload for every built-in scenario, in a plugin too. So one
+// that has a workload for another built-in scenario has one for the scenario that is replaced: the next after it.
+void Catalog::drop_workloads_of_built_in(const Scenario& replaced) {
+  const auto is_for_it = [&](const Binding& entry) {
+    return entry.primitive == replaced.primitive && entry.scenario == replaced.name;
+  };
+  drop_built_in(bindings_, is_for_it);
+  for (const auto* added : implementations(replaced.primitive)) {
+    const auto is_for_built_in = [&](const Registered<Scenario>* other) {
+      return other->module->built_in && binding(added->primitive, other->name, added->name) != nullptr;
+    };
+    if (added->module->built_in || std::ranges::none_of(scenarios(replaced.primitive), is_for_built_in)) continue;
+    const auto supplied = std::ranges::find_if(bindings_, [&](const Registered<Binding>& entry) {
+      return is_for_it(entry) && entry.implementation == added->name && entry.order > added->order;
+    });
+    if (supplied != bindings_.end()) bindings_.erase(supplied);
+  }
 }
 
 void Catalog::check_references() const {

@@ -13,14 +13,21 @@
 namespace stressprim::engine {
 
 struct Module {
+  // Throws Violation if a GoogleTest assertion in it has failed, even one whose exception was caught.
+  void require_no_failed_assertion() const {
+    require(!has_failed_assertion || !has_failed_assertion(), "a GoogleTest assertion failed; it is printed above");
+  }
+
   std::filesystem::path path;
   unsigned traits = 0;  // of BuildTrait
   bool built_in = false;
+  std::function<bool()> has_failed_assertion;  // if it links GoogleTest
 };
 
 template <class T>
 struct Registered : T {
   const Module* module = nullptr;
+  std::size_t order = 0;  // of registration
 };
 
 class Catalog final : public Registry {
@@ -32,18 +39,25 @@ class Catalog final : public Registry {
   // What is added from now on belongs to `module`.
   void begin_module(Module module) { modules_.push_back(std::move(module)); }
 
-  // Each throws BadInput for a name that is taken or unusable.
+  // Each throws BadInput for a name that is unusable.
   void add(Primitive primitive) override;
   void add(Scenario scenario) override;
   void add(Implementation implementation) override;
   void add(Binding binding) override;
   void add(Micro micro) override;
 
-  // Throws BadInput for an entry that names a primitive, scenario or implementation that nobody registered.
-  void check_references() const;
+  // After the last module, and before any look-up. Drops what is built in under a name that a plugin has taken, and
+  // keeps a note for each such name. Throws BadInput for any other name that is registered twice, and for an entry
+  // that names a primitive, scenario or implementation that nobody registered.
+  void resolve();
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+  // Of all kinds together.
+  [[nodiscard]] std::size_t entries() const { return entries_; }
 
   [[nodiscard]] const std::deque<Module>& modules() const { return modules_; }
   [[nodiscard]] const std::deque<Registered<Primitive>>& primitives() const { return primitives_; }
+  [[nodiscard]] const std::deque<Registered<Binding>>& bindings() const { return bindings_; }
   [[nodiscard]] const std::deque<Registered<Micro>>& micros() const { return micros_; }
   [[nodiscard]] std::vector<const Registered<Scenario>*> scenarios(std::string_view primitive) const;
   // Ordered by kind, then as registered.
@@ -59,8 +73,12 @@ class Catalog final : public Registry {
 
  private:
   template <class T>
-  void insert(std::deque<Registered<T>>& entries, T entry, const Registered<T>* clash, const std::string& what);
+  void insert(std::deque<Registered<T>>& entries, T entry);
+  void drop_workloads_of_built_in(const Scenario& replaced);
+  void check_references() const;
 
+  std::size_t entries_ = 0;
+  std::vector<std::string> notes_;
   std::deque<Module> modules_;
   std::deque<Registered<Primitive>> primitives_;
   std::deque<Registered<Scenario>> scenarios_;

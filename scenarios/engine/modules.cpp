@@ -1,4 +1,8 @@
 #include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
 #include <vector>
 
 #include <dlfcn.h>
@@ -29,17 +33,43 @@ Function* plugin_function(void* library, const char* name) {
   return reinterpret_cast<Function*>(symbol);
 }
 
-void* open_library(const fs::path& file) {
-  void* library = ::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library != nullptr) return library;
-  const std::string cause = ::dlerror();
-  if (file.stem().extension() == ".explore" && cause.find("__tsan") != std::string::npos) {
-    throw BadInput("this is the instrumented twin of a plugin; name the plugin itself");
+// Loading such a library would end this process, or fail with a message that names no remedy.
+void refuse_other_sanitizer(const fs::path& file) {
+  constexpr std::array<std::pair<const char*, const char*>, 3> runtimes{
+      {{"__asan_init", "address"}, {"__msan_init", "memory"}, {"__tsan_init", "thread"}}};
+  std::ostringstream contents;
+  contents << std::ifstream(file, std::ios::binary).rdbuf();
+  for (const auto& [symbol, sanitizer] : runtimes) {
+    if (::dlsym(RTLD_DEFAULT, symbol) != nullptr) continue;
+    if (contents.view().find('\0' + std::string(symbol) + '\0') == std::string::npos) continue;
+    if (file.stem().extension() == ".explore") {
+      throw BadInput("this is the instrumented twin of a plugin; name the plugin itself");
+    }
+    throw BadInput(fmt::format(
+        "it was built with -fsanitize={0} and this stressprim was not; build the plugin without that, or use a "
+        "stressprim built with the same compiler and -DSTRESSPRIM_SANITIZE={0}",
+        sanitizer));
   }
-  throw BadInput("it is not a plugin that can be loaded: " + cause);
+}
+
+// Null unless the library links GoogleTest.
+std::function<bool()> googletest_verdict(void* library) {
+  auto* const instance = reinterpret_cast<void* (*)()>(::dlsym(library, "_ZN7testing8UnitTest11GetInstanceEv"));
+  auto* const failed = reinterpret_cast<bool (*)(void*)>(::dlsym(library, "_ZNK7testing8UnitTest6FailedEv"));
+  if (instance == nullptr || failed == nullptr) return nullptr;
+  return [failed, tests = instance()] { return failed(tests); };
+}
+
+void* open_library(const fs::path& file) {
+  // GoogleTest reads this as it is loaded. A failed EXPECT then throws, which fails the call that it is in.
+  ::setenv("GTEST_THROW_ON_FAILURE", "1", 1);
+  void* library = ::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw BadInput(fmt::format("it is not a plugin that can be loaded: {}", ::dlerror()));
+  return library;
 }
 
 void register_module(Catalog& catalog, const fs::path& file, bool built_in) {
+  if (!built_in && is_regular_file(file)) refuse_other_sanitizer(file);
   void* library = open_library(file);
   if (const int version = plugin_function<int()>(library, "stressprim_plugin_interface")();
       version != interface_version) {
@@ -48,8 +78,11 @@ void register_module(Catalog& catalog, const fs::path& file, bool built_in) {
                     "rebuild it against this release",
                     version, interface_version));
   }
-  catalog.begin_module({file, plugin_function<unsigned()>(library, "stressprim_plugin_build")(), built_in});
+  catalog.begin_module(
+      {file, plugin_function<unsigned()>(library, "stressprim_plugin_build")(), built_in, googletest_verdict(library)});
+  const std::size_t before = catalog.entries();
   plugin_function<void(Registry&)>(library, "stressprim_plugin_register")(catalog);
+  if (catalog.entries() == before && !built_in) throw BadInput("its STRESSPRIM_PLUGIN registers nothing");
 }
 
 }  // namespace

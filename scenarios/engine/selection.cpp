@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -21,6 +22,32 @@ std::vector<const Entry*> named_or_all(std::vector<const Entry*> entries, const 
   return entries;
 }
 
+// Otherwise a command would check only built-in code, and seem to have passed the plugin's. One that adds a scenario to
+// built-in implementations does mean them.
+void refuse_idle_plugins(const Catalog& catalog) {
+  for (const auto& binding : catalog.bindings()) {
+    if (!binding.module->built_in) return;
+  }
+  for (const Module& module : catalog.modules()) {
+    if (module.built_in) continue;
+    throw BadInput(fmt::format("plugin {}: it registers no implementation", module.path.string()));
+  }
+}
+
+// A name that a plugin uses does not also select built-in code of a primitive that no plugin implements.
+void drop_namesakes(Implementations& candidates) {
+  std::set<std::string> names;
+  std::set<std::string> primitives;
+  for (const auto* entry : candidates) {
+    if (entry->module->built_in) continue;
+    names.insert(entry->name);
+    primitives.insert(entry->primitive);
+  }
+  std::erase_if(candidates, [&](const auto* entry) {
+    return names.contains(entry->name) && !primitives.contains(entry->primitive);
+  });
+}
+
 Implementations default_implementations(const Catalog& catalog, Implementations candidates) {
   const auto from_user = [](const auto* entry) { return !entry->module->built_in; };
   const bool plugin_has_some =
@@ -28,6 +55,7 @@ Implementations default_implementations(const Catalog& catalog, Implementations 
         const auto all = catalog.implementations(p.name);
         return std::any_of(all.begin(), all.end(), from_user);
       });
+  if (!plugin_has_some) refuse_idle_plugins(catalog);
   std::erase_if(candidates, [&](const auto* entry) {
     return plugin_has_some ? !from_user(entry) : entry->name != "core" && entry->name != "reference";
   });
@@ -69,6 +97,7 @@ Implementations select_implementations(const Catalog& catalog, const Selection& 
   }
   if (selection.implementations.empty()) return default_implementations(catalog, candidates);
 
+  if (std::ranges::count(selection.implementations, "all") == 0) drop_namesakes(candidates);
   const auto matches = [](const Implementation* entry, const std::string& name) {
     return name == "all" ? entry->about.kind != ImplementationKind::faulty : entry->name == name;
   };

@@ -6,11 +6,37 @@
 #include <utility>
 #include <vector>
 
+#include <unistd.h>
+
 #include <stressprim/scenarios/engine/detail/errors.hpp>
 #include <stressprim/scenarios/engine/tbb_threads.hpp>
 #include <stressprim/scenarios/engine/workers.hpp>
 
 namespace stressprim::engine {
+namespace {
+
+// TBB's workers start each other, and one that cannot calls std::terminate. While this lives, such a thread says so and
+// sleeps for good.
+class StartFailureTrap {
+ public:
+  StartFailureTrap() = default;
+  StartFailureTrap(const StartFailureTrap&) = delete;
+  StartFailureTrap& operator=(const StartFailureTrap&) = delete;
+  // After a failure more may follow.
+  ~StartFailureTrap() {
+    if (!failed) std::set_terminate(former_);
+  }
+
+  static inline std::atomic<bool> failed = false;
+
+ private:
+  std::terminate_handler former_ = std::set_terminate([] {
+    failed = true;
+    while (true) ::pause();
+  });
+};
+
+}  // namespace
 
 struct Workers::State {
   struct Seat {
@@ -68,24 +94,31 @@ struct Workers::State {
 Workers::Workers(std::size_t count) : state_(std::make_shared<State>(count)) {
   state_->self = state_;
   state_->published.store(true, std::memory_order_release);  // pairs with the acquire below
-  enqueue_on_tbb_workers(
-      count,
-      [](void* argument) {
-        auto* state = static_cast<State*>(argument);
-        while (!state->published.load(std::memory_order_acquire)) {
-        }
-        state->serve();
-      },
-      state_.get());
+  const auto serve = [](void* argument) {
+    auto* state = static_cast<State*>(argument);
+    while (!state->published.load(std::memory_order_acquire)) {
+    }
+    state->serve();
+  };
+  const StartFailureTrap trap;
+  try {
+    enqueue_on_tbb_workers(count, serve, state_.get());
+  } catch (const std::exception&) {
+    trap.failed = true;
+  }
 
+  constexpr std::chrono::milliseconds look_period{50};
   constexpr std::chrono::seconds longest_gap{20};
   std::unique_lock lock(state_->mutex);
-  while (state_->arrived < count) {
+  for (std::chrono::milliseconds gap{}; state_->arrived < count;) {
     const std::size_t before = state_->arrived;
-    if (!state_->changed.wait_for(lock, longest_gap, [&] { return state_->arrived > before; })) {
+    const bool more = state_->changed.wait_for(lock, look_period, [&] { return state_->arrived > before; });
+    gap = more ? gap.zero() : gap + look_period;
+    if (trap.failed || gap >= longest_gap) {
       state_->dismiss();
-      throw HarnessError("only " + std::to_string(before) + " of " + std::to_string(count) +
-                         " workers started; raise the limit on threads (ulimit -u) or lower --threads");
+      throw HarnessError("only " + std::to_string(state_->arrived) + " of " + std::to_string(count) +
+                         " workers could be started; raise the limit on threads (ulimit -u) or on memory (ulimit -v), "
+                         "or lower --threads");
     }
   }
 }
