@@ -23,7 +23,7 @@ results::Failure failure_from_finding(const check::Contract& contract, const che
     const bool pending = event.returned == check::never;
     failure.history.push_back({.thread = static_cast<int>(event.thread),
                                .operation = check::to_text(contract, event.call),
-                               .result = pending ? "" : contract.text(event.call, event.result),
+                               .result = pending ? "" : check::result_text(contract, event),
                                .start = event.called,
                                .end = pending ? 0 : event.returned,
                                .pending = pending,
@@ -45,6 +45,7 @@ results::Case case_from_outcome(const engine::CaseSpec& spec, const check::Contr
   result.counters = {outcome.counters.begin(), outcome.counters.end()};
   result.counters["peak_memory_bytes"] = static_cast<double>(engine::peak_memory());
   result.unchecked = check::unchecked(contract, subject);
+  if (!outcome.left_out.empty()) result.unchecked.push_back(outcome.left_out);
   if (!check::can_fail_allocations) result.unchecked.emplace_back("failing allocations (under ThreadSanitizer)");
   if (spec.threads == 1) result.unchecked.emplace_back("concurrency (one thread)");
   return result;
@@ -74,7 +75,8 @@ Json answer_stress(Server& server, const Json& arguments) {
   static engine::Catalog catalog;
   load_catalog(catalog, arguments.at("plugins"), spec.kind == "peer");
   const check::Contract& contract = *catalog.primitive(spec.primitive)->contract;
-  const check::SubjectFactory& subject = *catalog.implementation(spec.primitive, spec.implementation)->subject;
+  const auto& implementation = *catalog.implementation(spec.primitive, spec.implementation);
+  const check::SubjectFactory& subject = *implementation.subject;
 
   // Static, since unwinding from an exception would otherwise wait for workers that may never return.
   static engine::Workers workers(spec.threads);
@@ -86,6 +88,7 @@ Json answer_stress(Server& server, const Json& arguments) {
                             .pin = arguments.at("pin"),
                             .watch = [&](bool progressed) { server.watch(progressed); }});
   const auto& finding = outcome.finding;
+  if (!finding) implementation.module->require_no_failed_assertion();
   Json answer{{"case", to_json(case_from_outcome(spec, contract, subject, outcome))},
               {"history", finding ? check::to_columns(contract, finding->history, finding->impossible) : ""}};
   if (finding) server.answer_and_exit(answer);

@@ -12,6 +12,9 @@ namespace stressprim::check {
 
 inline constexpr std::uint64_t never = UINT64_MAX;
 
+// The status of a call that an unexpected exception left. Its round has failed, so no model ever sees it.
+inline constexpr int threw = -3;
+
 struct Event {
   Call call;
   Result result;

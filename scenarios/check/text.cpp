@@ -14,8 +14,8 @@ struct Cell {
   std::string text;
 };
 
-std::string result_text(const Contract& contract, const Event& event) {
-  const std::string text = contract.text(event.call, event.result);
+std::string shown_result(const Contract& contract, const Event& event) {
+  const std::string text = result_text(contract, event);
   return text.empty() ? "done" : text;
 }
 
@@ -47,7 +47,7 @@ std::map<std::uint64_t, Cell> cells_of(const Contract& contract, const History& 
       continue;
     }
     if (event.result.status == skipped) continue;
-    const std::string result = "-> " + result_text(contract, event) + (index == marked ? "  <== impossible" : "");
+    const std::string result = "-> " + shown_result(contract, event) + (index == marked ? "  <== impossible" : "");
     if (cells.upper_bound(event.called)->first == event.returned) {
       cells[event.called] = {event.thread, call + " " + result};
     } else {
@@ -74,6 +74,14 @@ std::string config_line(const Contract& contract, const Config& config) {
 std::string to_text(const Contract& contract, const Call& call) {
   if (call.failing_allocation == 0) return contract.text(call);
   return fmt::format("{} [allocation {} fails]", contract.text(call), call.failing_allocation);
+}
+
+std::string result_text(const Contract& contract, const Event& event) {
+  return event.result.status == threw ? "an exception" : contract.text(event.call, event.result);
+}
+
+std::string during_text(const Contract& contract, const Event& event) {
+  return fmt::format(", in {} on thread {}", to_text(contract, event.call), event.thread);
 }
 
 std::string to_text(const Contract& contract, const Program& program) {
@@ -124,7 +132,7 @@ std::string to_columns(const Contract& contract, const History& history, std::op
 std::string to_sentence(const Contract& contract, const Counterexample& counterexample) {
   const Event& event = counterexample.history.events.at(counterexample.impossible);
   return fmt::format("{} -> {} on thread {} is impossible: no order of the calls allows it",
-                     to_text(contract, event.call), result_text(contract, event), event.thread);
+                     to_text(contract, event.call), shown_result(contract, event), event.thread);
 }
 
 }  // namespace stressprim::check

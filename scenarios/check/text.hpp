@@ -13,6 +13,12 @@ namespace stressprim::check {
 // With the allocation that was made to fail, if any.
 std::string to_text(const Contract& contract, const Call& call);
 
+// What a call that has ended gave.
+std::string result_text(const Contract& contract, const Event& event);
+
+// ", in push(1) on thread 0", for the end of a message.
+std::string during_text(const Contract& contract, const Event& event);
+
 // A line for each list of calls.
 std::string to_text(const Contract& contract, const Program& program);
 

@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <string>
 #include <utility>
 
 #include <stressprim/scenarios/check/stress/batch.hpp>
-#include <stressprim/scenarios/engine/detail/errors.hpp>
 #include <stressprim/scenarios/engine/machine.hpp>
 
 namespace stressprim::check {
@@ -42,8 +40,8 @@ void Batch::work(std::size_t worker) {
 
   for (std::size_t index = worker; index < plan_.rounds; index += plan_.workers()) build(seat, rounds_[index]);
   wait_for_all();
-  for (std::size_t index = worker / plan_.shape.threads; index < plan_.rounds; index += plan_.teams) {
-    perform(seat, rounds_[index], worker % plan_.shape.threads);
+  for (std::size_t index = worker / plan_.team_size; index < plan_.rounds; index += plan_.teams) {
+    perform(seat, rounds_[index], worker % plan_.team_size);
   }
   wait_for_all();
   for (std::size_t index = worker; index < plan_.rounds; index += plan_.workers()) conclude(seat, rounds_[index]);
@@ -59,9 +57,8 @@ void Batch::build(Seat& seat, Round& round) {
     engine::Random random(plan_.seed, round.index);
     contract_.generate(round.program, plan_.shape, random);
   }
-  if (round.program.threads.size() > plan_.shape.threads) {
-    throw engine::Unsupported("its programs need " + std::to_string(round.program.threads.size()) + " threads");
-  }
+  round.left_out = round.program.threads.size() > plan_.team_size;
+  if (round.left_out) return;
   seat.recorder.enter(Recorder::Activity::constructing, round, round.log_before(), 0);
   round.subject = factory_.make(round.program, Recorder::host());
   seat.recorder.enter(Recorder::Activity::calling, round, round.log_before(), 0);
@@ -69,7 +66,7 @@ void Batch::build(Seat& seat, Round& round) {
 }
 
 void Batch::perform(Seat& seat, Round& round, std::size_t thread) {
-  if (thread >= round.program.threads.size()) return;
+  if (round.left_out || thread >= round.program.threads.size()) return;
   seat.recorder.enter(Recorder::Activity::calling, round, round.log_of(thread), thread, true);
   seat.recorder.pacer.meet(round);
   make_calls(*round.subject, round.program.threads[thread], thread);
@@ -77,6 +74,7 @@ void Batch::perform(Seat& seat, Round& round, std::size_t thread) {
 }
 
 void Batch::conclude(Seat& seat, Round& round) {
+  if (round.left_out) return;
   seat.recorder.enter(Recorder::Activity::calling, round, round.log_after(), 0);
   make_calls(*round.subject, round.program.after, 0);
   seat.recorder.enter(Recorder::Activity::destroying, round, round.log_after(), 0);
@@ -85,7 +83,9 @@ void Batch::conclude(Seat& seat, Round& round) {
   seat.recorder.enter(Recorder::Activity::checking, round, round.log_after(), 0);
   round.gather(seat.history);
   round.operations = seat.history.events.size();
-  if (std::ranges::none_of(round.logs, &Log::overflowed)) round.verdict = seat.checker.check(seat.history);
+  if (round.complaint() == nullptr && std::ranges::none_of(round.logs, &Log::overflowed)) {
+    round.verdict = seat.checker.check(seat.history);
+  }
 }
 
 }  // namespace stressprim::check

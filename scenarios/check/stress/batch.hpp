@@ -16,14 +16,15 @@ namespace stressprim::check {
 
 struct BatchPlan {
   std::size_t rounds = 0;
-  std::size_t teams = 1;  // of `shape.threads` workers each, which take the rounds in turn
+  std::size_t teams = 1;      // which take the rounds in turn
+  std::size_t team_size = 0;  // at least `shape.threads`, since a model may give its programs more
   Shape shape;
   std::optional<Program> program;  // for every round, in place of generated ones
   std::uint64_t seed = 0;
   Pacer::Style style;
   std::vector<unsigned> cpus;  // workers are dealt out over these; if there are none, they are not pinned
 
-  [[nodiscard]] std::size_t workers() const { return teams * shape.threads; }
+  [[nodiscard]] std::size_t workers() const { return teams * team_size; }
 };
 
 class Batch {

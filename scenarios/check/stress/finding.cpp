@@ -23,9 +23,7 @@ Finding finding_in(const Round* round, Complaint complaint) {
 std::optional<Finding> failure_of(const Round& round, std::int64_t alive, Checker& checker, const Contract& contract) {
   if (const Complaint* complaint = round.complaint()) {
     Finding finding = finding_in(&round, *complaint);
-    if (const auto& event = complaint->during) {
-      finding.message += fmt::format(", in {} on thread {}", to_text(contract, event->call), event->thread);
-    }
+    if (complaint->during) finding.message += during_text(contract, *complaint->during);
     return finding;
   }
   if (round.verdict == Verdict::violation) {

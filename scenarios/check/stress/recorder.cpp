@@ -56,7 +56,11 @@ class Recorder::Dispatcher final : public Host {
     Complaint complaint{std::string(kind), std::string(message)};
     if (Recorder* recorder = in_round()) {
       const auto& open = recorder->open_;
-      if (!open.empty() && open.back() != unrecorded) complaint.during = recorder->log_->events[open.back()];
+      if (!open.empty() && open.back() != unrecorded) {
+        Event& event = recorder->log_->events[open.back()];
+        if (kind == "exception") event.result.status = threw;
+        complaint.during = event;
+      }
       if (!recorder->log_->complaint) recorder->log_->complaint = std::move(complaint);
       recorder->publish(0);
     } else {
@@ -169,8 +173,9 @@ void Recorder::begin(const Call& call) {
 void Recorder::end(const Result& result) {
   const std::size_t index = open_.back();
   if (index != unrecorded) {
-    log_->events[index].returned = stamp();
-    log_->events[index].result = result;
+    Event& event = log_->events[index];
+    event.returned = stamp();
+    if (event.result.status != threw) event.result = result;
   }
   open_.pop_back();
   publish(index != unrecorded);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <stressprim/scenarios/check/stress/round.hpp>
 
 namespace stressprim::check {
@@ -22,6 +24,13 @@ void Round::gather(History& history) const {
       if (event.result.status != skipped) history.events.push_back(event);
     }
   }
+}
+
+bool Round::overlapped() const {
+  const auto made_calls = [](const Log& log) {
+    return std::ranges::any_of(log.events, [](const Event& event) { return event.result.status != skipped; });
+  };
+  return std::ranges::any_of(logs, &Log::overlapped) && std::count_if(logs.begin() + 2, logs.end(), made_calls) > 1;
 }
 
 const Complaint* Round::complaint() const {

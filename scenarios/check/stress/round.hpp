@@ -41,9 +41,12 @@ struct Round {
 
   void gather(History& history) const;
   [[nodiscard]] const Complaint* complaint() const;
+  // Whether two threads made calls that count, and one was heard from during a call of another.
+  [[nodiscard]] bool overlapped() const;
 
   std::size_t index = 0;  // in its batch
   Program program;
+  bool left_out = false;  // its program has more threads than a team
   std::unique_ptr<Subject> subject;
   std::array<Log, 2 + max_program_threads> logs;
 

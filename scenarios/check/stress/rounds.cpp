@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <stressprim/scenarios/check/muted_output.hpp>
 #include <stressprim/scenarios/check/programs.hpp>
 #include <stressprim/scenarios/check/stress/allocation.hpp>
 #include <stressprim/scenarios/check/stress/rounds.hpp>
@@ -47,6 +48,7 @@ class Campaign {
     outcome.counters["seconds"] = std::chrono::duration<double>(Clock::now() - start).count();
     if (!outcome.finding) {
       outcome.doubt = doubt();
+      if (lacks_threads()) outcome.left_out = fmt::format("programs of {} threads ({})", threads_wanted_, remedy());
     } else if (!outcome.finding->workers_stuck) {
       shorten(*outcome.finding);
     }
@@ -56,7 +58,15 @@ class Campaign {
  private:
   using Clock = std::chrono::steady_clock;
 
-  [[nodiscard]] bool lacks_overlap() const { return concurrent_rounds_ > 0 && overlapping_rounds_ == 0; }
+  [[nodiscard]] bool lacks_overlap() const { return workers_.size() > 1 && overlapping_rounds_ == 0; }
+  [[nodiscard]] std::size_t largest_team() const { return std::min(workers_.size(), max_program_threads); }
+  [[nodiscard]] bool lacks_threads() const { return threads_wanted_ > largest_team(); }
+
+  [[nodiscard]] std::string remedy() const {
+    return threads_wanted_ <= max_program_threads
+               ? fmt::format("try --threads {}", threads_wanted_)
+               : fmt::format("have the model keep to the {} that a round can have", max_program_threads);
+  }
 
   // However short the duration, a pass rests on a fair number of rounds.
   [[nodiscard]] bool should_try_longer() const {
@@ -70,8 +80,13 @@ class Campaign {
       return fmt::format("{} of {} histories were too long or too hard for the checker's budget", undecided_rounds_,
                          rounds_);
     }
+    if (lacks_threads() && (operations_ == 0 || lacks_overlap())) {
+      return fmt::format("its programs need {} threads; {}", threads_wanted_, remedy());
+    }
     if (operations_ == 0) return "the programs made no call";
-    return lacks_overlap() ? "no two calls ever overlapped; try a longer --duration or more CPUs" : "";
+    if (!lacks_overlap()) return {};
+    return concurrent_rounds_ == 0 ? "no program had two threads; have the model generate some"
+                                   : "no two calls ever overlapped; try a longer --duration or more CPUs";
   }
 
   // Programs start small, since a hang or a crash cannot be shrunk afterwards.
@@ -80,7 +95,7 @@ class Campaign {
     constexpr std::uint64_t most_calls = 6;
     constexpr std::uint64_t most_calls_in_all = 20;
     const std::uint64_t size = 1 + batches_ / batches_per_size;
-    const std::uint64_t most_threads = std::min<std::uint64_t>({workers_.size(), max_program_threads, size + 1});
+    const std::uint64_t most_threads = std::min<std::uint64_t>(largest_team(), size + 1);
     // Most faults need only two threads, and two are likeliest to be running at the same instant.
     const std::uint64_t threads = most_threads <= 2 || random_.chance(0.5) ? std::min<std::uint64_t>(most_threads, 2)
                                                                            : 3 + random_.below(most_threads - 2);
@@ -94,13 +109,19 @@ class Campaign {
 
   BatchPlan next_plan() {
     const Shape shape = next_shape();
-    BatchPlan plan = plan_for(shape, workers_.size() > max_program_threads ? workers_.size() / shape.threads : 1);
-    if (batches_ == 0) plan.rounds = 1;  // the first subject is made alone, as SubjectFactory asks
+    const std::size_t team_size = std::max(shape.threads, std::min(threads_wanted_, largest_team()));
+    BatchPlan plan =
+        plan_for(shape, team_size, workers_.size() > max_program_threads ? workers_.size() / team_size : 1);
+    if (rounds_ == 0) plan.rounds = 1;  // the first subject is made alone, as SubjectFactory asks
     return plan;
   }
 
-  BatchPlan plan_for(const Shape& shape, std::size_t teams) {
-    BatchPlan plan{.rounds = std::max(batch_rounds_, teams), .teams = teams, .shape = shape, .seed = random_.next()};
+  BatchPlan plan_for(const Shape& shape, std::size_t team_size, std::size_t teams) {
+    BatchPlan plan{.rounds = std::max(batch_rounds_, teams),
+                   .teams = teams,
+                   .team_size = team_size,
+                   .shape = shape,
+                   .seed = random_.next()};
     std::vector<unsigned> cpus = engine::this_machine().cpus;
     if (options_.pin) {
       // Processes that run side by side start at different CPUs.
@@ -183,11 +204,15 @@ class Campaign {
     ++batches_;
     for (std::size_t index = 0; index < batch_->plan().rounds; ++index) {
       const Round& round = batch_->round(index);
+      if (round.left_out) {
+        threads_wanted_ = std::max(threads_wanted_, round.program.threads.size());
+        continue;
+      }
       ++rounds_;
       operations_ += round.operations;
       concurrent_rounds_ += round.program.threads.size() > 1;
-      overlapping_rounds_ += std::ranges::any_of(round.logs, &Log::overlapped);
-      undecided_rounds_ += round.verdict == Verdict::inconclusive;
+      overlapping_rounds_ += round.overlapped();
+      undecided_rounds_ += round.verdict == Verdict::inconclusive && round.complaint() == nullptr;
     }
   }
 
@@ -207,9 +232,10 @@ class Campaign {
   void shorten(Finding& best) {
     constexpr int batches_per_candidate = 3;
     const auto deadline = Clock::now() + options_.shrinking;
+    const MutedOutput muted;
     shrink(contract_, best.program, [&](const Program& candidate) {
       for (int tries = 0; tries < batches_per_candidate && !best.workers_stuck && Clock::now() < deadline; ++tries) {
-        BatchPlan plan = plan_for({.threads = candidate.threads.size()}, 1);
+        BatchPlan plan = plan_for({}, candidate.threads.size(), 1);
         plan.program = candidate;
         plan.style.jittery = true;
         const std::optional<Finding> found = run_batch(std::move(plan));
@@ -232,6 +258,7 @@ class Campaign {
   engine::Random random_;
   std::vector<ThreadHandle> threads_;
   std::size_t batch_rounds_ = 8;
+  std::size_t threads_wanted_ = 0;  // by the largest program that did not fit its team
   std::uint64_t batches_ = 0;
   std::uint64_t rounds_ = 0;
   std::uint64_t operations_ = 0;

@@ -27,7 +27,8 @@ struct StressOptions {
 
 struct StressOutcome {
   std::optional<Finding> finding;
-  std::string doubt;  // why finding nothing is not a pass, if it is not
+  std::string doubt;     // why finding nothing is not a pass, if it is not
+  std::string left_out;  // programs that could not be run, if there were any
   // rounds, operations, overlapping_rounds, undecided_rounds, seconds (until the end or the first failure), and
   // whatever the subject covers.
   engine::Counters counters;
