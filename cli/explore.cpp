@@ -41,7 +41,15 @@ std::vector<engine::CaseGroup> plan_explorations(const engine::Catalog& catalog,
   selection.scenario.clear();
   if (selection.threads.empty()) selection.threads = {explore::max_threads};
   std::vector<engine::CaseGroup> groups;
-  for (const auto* implementation : engine::select_implementations(catalog, selection)) {
+  const auto implementations = engine::select_implementations(catalog, selection);
+  const auto lacks_twin = [&](const auto* one) {
+    return reason_to_skip(catalog, *one).empty() && !missing_twin(*one->module).empty();
+  };
+  if (std::ranges::all_of(implementations, lacks_twin)) {
+    throw engine::BadInput(fmt::format("{} cannot be explored: {}", implementations.front()->name,
+                                       missing_twin(*implementations.front()->module)));
+  }
+  for (const auto* implementation : implementations) {
     for (const std::size_t wanted : selection.threads) {
       const std::size_t threads = std::clamp(wanted, least_explored_threads, explore::max_threads);
       groups.push_back({{.id = fmt::format("{}/{}/{}/threads:{}", implementation->primitive, explored_scenario,
@@ -52,7 +60,7 @@ std::vector<engine::CaseGroup> plan_explorations(const engine::Catalog& catalog,
                          .kind = std::string(engine::to_string(implementation->about.kind)),
                          .threads = threads,
                          .seed = selection.seed,
-                         .skip_reason = obstacle_to_exploring(catalog, *implementation)}});
+                         .skip_reason = reason_to_skip(catalog, *implementation)}});
     }
   }
   return groups;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -22,14 +23,18 @@ std::filesystem::path explorer_program() {
   return program;
 }
 
-std::string obstacle_to_exploring(const engine::Catalog& catalog,
-                                  const engine::Registered<engine::Implementation>& implementation) {
+std::string reason_to_skip(const engine::Catalog& catalog,
+                           const engine::Registered<engine::Implementation>& implementation) {
   if (!catalog.primitive(implementation.primitive)->contract) return "its primitive has no model";
   if (!implementation.subject) return "it registers no subject";
-  const engine::Module& module = *implementation.module;
+  const bool is_our_peer =
+      implementation.module->built_in && implementation.about.kind == engine::ImplementationKind::peer;
+  return is_our_peer ? "peers are not instrumented" : "";
+}
+
+std::string missing_twin(const engine::Module& module) {
   const std::filesystem::path twin = engine::twin_of(module.path);
   if (std::filesystem::exists(twin)) return {};
-  if (implementation.about.kind == engine::ImplementationKind::peer) return "peers are not instrumented";
   return fmt::format("its instrumented twin {} is missing; stressprim_add_plugin builds it", twin.string());
 }
 
@@ -43,7 +48,7 @@ Json Exploration::target() const {
   return {{"primitive", subject_.primitive},
           {"implementation", subject_.implementation},
           {"contract_module", contract_module_.path.string()},
-          {"twin", engine::twin_of(subject_module_.path).string()}};
+          {"subject_module", subject_module_.path.string()}};
 }
 
 results::Case Exploration::search(const Budget& budget, const std::optional<std::string>& program) const {
@@ -57,26 +62,55 @@ results::Case Exploration::search(const Budget& budget, const std::optional<std:
   return unpack(Child(explorer_program()).request("explore", arguments, timeout_), results::read_case);
 }
 
-void Exploration::explore(const Budget& budget, const std::optional<std::string>& program) {
+// Code that the explorer cannot handle has not been checked, which is not the same as needing no check.
+void Exploration::attempt(const std::function<void()>& work) {
   try {
-    results::Case found = search(budget, program);
-    subject_.status = found.status;
-    subject_.reason = std::move(found.reason);
-    subject_.failure = std::move(found.failure);
-    subject_.counters = std::move(found.counters);
-    subject_.unchecked = std::move(found.unchecked);
-    if (subject_.failure) confirm();
+    const std::string missing = missing_twin(subject_module_);
+    if (!missing.empty()) throw Refusal(Refusal::Cause::skipped, "", missing);
+    work();
     if (subject_.failure) name_plugins(*subject_.failure);
   } catch (const Refusal& refusal) {
-    if (refusal.cause == Refusal::Cause::bad_input) throw engine::BadInput(refusal.what());
+    if (refusal.cause == Refusal::Cause::bad_input) throw engine::BadInput(subject_.id + ": " + refusal.what());
     record_refusal(subject_, refusal);
+    if (subject_.status != results::Status::skipped) return;
+    subject_.status = results::Status::inconclusive;
+    subject_.reason += ". As it stands, only `stressprim stress` can check it";
   }
+}
+
+void Exploration::explore(const Budget& budget) {
+  attempt([&] { search_and_confirm(budget, std::nullopt); });
+}
+
+void Exploration::replay(const results::Failure& recorded) {
+  constexpr Budget fresh_look{default_exploration_time, 50'000};  // one small program has few schedules
+  attempt([&] {
+    Repeat repeated = repeat(recorded);
+    if (repeated.failure) {
+      if (!repeated.applies) subject_.warnings.emplace_back("the code now takes other steps, and still fails");
+      return fail(subject_, std::move(*repeated.failure));
+    }
+    subject_.warnings.push_back(fmt::format("the schedule {}, so its program was explored afresh",
+                                            repeated.applies ? "no longer fails" : "no longer applies to this code"));
+    search_and_confirm(fresh_look, recorded.replay.at("program"));
+  });
+}
+
+void Exploration::search_and_confirm(const Budget& budget, const std::optional<std::string>& program) {
+  results::Case found = search(budget, program);
+  subject_.status = found.status;
+  subject_.reason = std::move(found.reason);
+  subject_.failure = std::move(found.failure);
+  subject_.counters = std::move(found.counters);
+  subject_.unchecked = std::move(found.unchecked);
+  std::ranges::move(found.warnings, std::back_inserter(subject_.warnings));
+  if (subject_.failure) confirm();
 }
 
 void Exploration::confirm() {
   constexpr Budget second_look{default_exploration_time, 20'000};
   const results::Failure& first = *subject_.failure;
-  if (const Repeat repeat = replay(first); repeat.applies && repeat.failure) return;
+  if (const Repeat repeated = repeat(first); repeated.applies && repeated.failure) return;
 
   const std::string cause =
       "the code depends on something that the explorer does not control, such as rdtsc, a random "
@@ -106,14 +140,11 @@ Json Exploration::replay_arguments(const results::Failure& recorded) const {
   return arguments;
 }
 
-Exploration::Repeat Exploration::replay(const results::Failure& recorded) const {
+Exploration::Repeat Exploration::repeat(const results::Failure& recorded) const {
   const Json answer = Child(explorer_program()).request("replay", replay_arguments(recorded), timeout_);
-  Repeat repeat{.applies = answer.at("schedule_hash") == recorded.schedule_hash};
-  if (answer.contains("failure")) {
-    repeat.failure = unpack(answer["failure"], results::read_failure);
-    name_plugins(*repeat.failure);
-  }
-  return repeat;
+  Repeat repeated{.applies = answer.at("schedule_hash") == recorded.schedule_hash};
+  if (answer.contains("failure")) repeated.failure = unpack(answer["failure"], results::read_failure);
+  return repeated;
 }
 
 void Exploration::become_replay(const results::Failure& recorded) const {

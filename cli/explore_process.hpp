@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -23,29 +24,36 @@ struct Budget {
 // Throws BadInput in a build that has a sanitizer, and HarnessError if the installation lacks it.
 std::filesystem::path explorer_program();
 
-// Why the implementation cannot be explored, as far as can be told without trying; empty if it can.
-std::string obstacle_to_exploring(const engine::Catalog& catalog,
-                                  const engine::Registered<engine::Implementation>& implementation);
+// Why exploring does not apply to the implementation, whose case is then skipped; empty if it does.
+std::string reason_to_skip(const engine::Catalog& catalog,
+                           const engine::Registered<engine::Implementation>& implementation);
+
+// The reason and the remedy if the module has no twin; otherwise empty.
+std::string missing_twin(const engine::Module& module);
 
 class Exploration {
  public:
   // `subject` names the implementation, and takes the results.
   Exploration(const engine::Catalog& catalog, results::Case& subject, engine::Nanoseconds timeout);
 
-  // Explores generated programs, or only `program`. A failure is confirmed in a fresh process.
-  void explore(const Budget& budget, const std::optional<std::string>& program = std::nullopt);
+  // Explores generated programs. A failure is confirmed in a fresh process.
+  void explore(const Budget& budget);
 
-  struct Repeat {
-    bool applies;  // every step was as recorded
-    std::optional<results::Failure> failure;
-  };
-  // In a fresh process. Throws Refusal.
-  [[nodiscard]] Repeat replay(const results::Failure& recorded) const;
+  // Follows the schedule of a failure and, if nothing fails then, explores its program afresh.
+  void replay(const results::Failure& recorded);
 
   // Replaces this process with an explorer that replays the failure, so that a debugger is in the right one.
   [[noreturn]] void become_replay(const results::Failure& recorded) const;
 
  private:
+  struct Repeat {
+    bool applies;  // every step was as recorded
+    std::optional<results::Failure> failure;
+  };
+
+  void attempt(const std::function<void()>& work);
+  [[nodiscard]] Repeat repeat(const results::Failure& recorded) const;
+  void search_and_confirm(const Budget& budget, const std::optional<std::string>& program);
   [[nodiscard]] Json target() const;
   [[nodiscard]] Json replay_arguments(const results::Failure& recorded) const;
   [[nodiscard]] results::Case search(const Budget& budget, const std::optional<std::string>& program) const;

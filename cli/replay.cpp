@@ -1,4 +1,5 @@
 // `stressprim replay`: repeats the failures in a report of `explore`.
+#include <algorithm>
 #include <fstream>
 #include <memory>
 
@@ -16,9 +17,6 @@
 namespace stressprim::cli {
 namespace {
 
-// One small program has few schedules.
-constexpr Budget fresh_look{default_exploration_time, 50'000};
-
 struct ReplayOptions : Options {
   std::string report;
   std::string only_case;
@@ -31,8 +29,8 @@ bool is_replayable(const results::Case& recorded) {
 
 std::vector<results::Case> recorded_failures(const ReplayOptions& options) {
   std::vector<results::Case> cases = results::load_report(options.report).cases;
-  std::erase_if(cases, [](const results::Case& recorded) { return !is_replayable(recorded); });
-  if (cases.empty()) {
+  std::erase_if(cases, [](const results::Case& recorded) { return !recorded.failure; });
+  if (std::ranges::none_of(cases, is_replayable)) {
     throw engine::BadInput(options.report + " has no failure with a schedule; only `stressprim explore` records them");
   }
   if (options.only_case.empty()) return cases;
@@ -62,8 +60,15 @@ std::vector<std::string> recorded_plugins(const std::vector<results::Case>& case
 
 void require_explorable(const engine::Catalog& catalog, const results::Case& recorded) {
   const auto* implementation = catalog.implementation(recorded.primitive, recorded.implementation);
-  const std::string obstacle = implementation != nullptr ? obstacle_to_exploring(catalog, *implementation)
-                                                         : "no plugin that is loaded has that implementation";
+  // A plugin's implementation may have the name of a built-in one, and neither stands for the other.
+  const bool was_built_in = !recorded.failure->replay.contains("plugin");
+  std::string obstacle;
+  if (implementation == nullptr || implementation->module->built_in != was_built_in) {
+    obstacle = was_built_in && implementation ? "a plugin has taken the name of the built-in implementation"
+                                              : "no plugin that is loaded has that implementation";
+  } else if (obstacle = reason_to_skip(catalog, *implementation); obstacle.empty()) {
+    obstacle = missing_twin(*implementation->module);
+  }
   if (!obstacle.empty()) throw engine::BadInput(fmt::format("{} cannot be replayed: {}", recorded.id, obstacle));
 }
 
@@ -88,19 +93,11 @@ results::Case without_results(const results::Case& recorded) {
 
 results::Case replay_case(const engine::Catalog& catalog, const results::Case& recorded, engine::Nanoseconds timeout) {
   results::Case repeated = without_results(recorded);
-  Exploration exploration(catalog, repeated, timeout);
-  try {
-    Exploration::Repeat repeat = exploration.replay(*recorded.failure);
-    if (repeat.applies && repeat.failure) {
-      fail(repeated, std::move(*repeat.failure));
-      return repeated;
-    }
-    repeated.warnings.push_back(fmt::format("the schedule {}, so its program was explored afresh",
-                                            repeat.applies ? "no longer fails" : "no longer applies to this code"));
-    exploration.explore(fresh_look, recorded.failure->replay.at("program"));
-  } catch (const Refusal& refusal) {
-    if (refusal.cause == Refusal::Cause::bad_input) throw engine::BadInput(recorded.id + ": " + refusal.what());
-    record_refusal(repeated, refusal);
+  if (is_replayable(recorded)) {
+    Exploration(catalog, repeated, timeout).replay(*recorded.failure);
+  } else {
+    repeated.status = results::Status::inconclusive;
+    repeated.reason = fmt::format("its {} has no schedule to repeat; explore it again", recorded.failure->kind);
   }
   return repeated;
 }
@@ -114,10 +111,12 @@ int replay_report(const ReplayOptions& options) {
   explorer_program();
   engine::Catalog catalog;
   load_catalog(catalog, options.plugins.empty() ? recorded_plugins(cases) : options.plugins, false);
-  for (const results::Case& recorded : cases) require_explorable(catalog, recorded);
+  for (const results::Case& recorded : cases) {
+    if (is_replayable(recorded)) require_explorable(catalog, recorded);
+  }
 
-  if (is_under_debugger()) {
-    results::Case first = cases.front();
+  if (is_under_debugger() && std::ranges::any_of(cases, is_replayable)) {
+    results::Case first = *std::ranges::find_if(cases, is_replayable);
     fmt::print(stderr, "Replaying {} in this process; it raises SIGTRAP where it fails.\n", printable(first.id));
     Exploration(catalog, first, timeout).become_replay(*first.failure);
   }

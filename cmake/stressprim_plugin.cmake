@@ -19,6 +19,5 @@ function(stressprim_add_plugin name)
   # The explorer stands in for ThreadSanitizer's runtime, so a build that has a sanitizer cannot be explored.
   if(NOT arg_NO_TWIN AND NOT STRESSPRIM_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
     _stressprim_add_twin(${name})
-    add_dependencies(${name} ${name}_twin)  # a stale twin would be explored in place of the new code
   endif()
 endfunction()

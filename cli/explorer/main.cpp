@@ -18,8 +18,8 @@ namespace {
 // All requests to one process are about one target.
 explore::Explorer& explorer_for(const Json& arguments) {
   const auto text = [&](const char* key) { return arguments.at(key).get<std::string>(); };
-  static auto* const explorer =
-      new explore::Explorer({text("primitive"), text("implementation"), text("contract_module"), text("twin")});
+  static auto* const explorer = new explore::Explorer(
+      {text("primitive"), text("implementation"), text("contract_module"), text("subject_module")});
   return *explorer;
 }
 

@@ -25,9 +25,8 @@
 #define STRESSPRIM_X86 1
 #endif
 
-// ThreadSanitizer cannot see a membarrier. The explorer, which borrows its instrumentation, can.
-#if defined(__linux__) && !defined(STRESSPRIM_PORTABLE) && \
-    (!defined(STRESSPRIM_THREAD_SANITIZER) || defined(STRESSPRIM_EXPLORE))
+// ThreadSanitizer cannot see a membarrier.
+#if defined(__linux__) && !defined(STRESSPRIM_PORTABLE) && !defined(STRESSPRIM_THREAD_SANITIZER)
 #define STRESSPRIM_MEMBARRIER 1
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
@@ -40,7 +39,7 @@ namespace stressprim::detail {
 inline constexpr std::size_t cache_line = 128;
 
 // In checking builds batches and tables start tiny and nothing is pooled, so that short programs grow and free.
-#if defined(STRESSPRIM_THREAD_SANITIZER) || defined(STRESSPRIM_ADDRESS_SANITIZER)
+#if defined(STRESSPRIM_THREAD_SANITIZER) || defined(STRESSPRIM_ADDRESS_SANITIZER) || defined(STRESSPRIM_EXPLORE)
 inline constexpr bool checking_build = true;
 #else
 inline constexpr bool checking_build = false;

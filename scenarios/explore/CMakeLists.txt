@@ -4,13 +4,15 @@ if(STRESSPRIM_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(capstone REQUIRED IMPORTED_TARGET capstone)
 find_package(absl QUIET)
 
 # Objects rather than an archive: nothing in the program refers to a hook. Always optimised, since every access to
 # memory of the code under test comes through here.
 add_library(stressprim_explore_runtime OBJECT
-  hooks/allocation.cpp hooks/instrumentation.cpp hooks/kernel.cpp hooks/language.cpp hooks/pthread.cpp
+  hooks/allocation.cpp hooks/annotations.cpp hooks/instrumentation.cpp hooks/kernel.cpp hooks/language.cpp
+  hooks/pthread.cpp
   runtime/atomics.cpp runtime/execution.cpp runtime/fiber_carriers.cpp runtime/heap.cpp runtime/image.cpp
   runtime/locks.cpp runtime/memory.cpp runtime/memory_model.cpp runtime/runtime.cpp runtime/scheduler.cpp
   runtime/shadow.cpp runtime/stuck.cpp runtime/thread_carriers.cpp)
@@ -31,9 +33,10 @@ endif()
 
 # Only for the explorer: a program that links this has its malloc, locks and clocks replaced.
 add_library(stressprim_exploration STATIC
-  debug_info.cpp explorer.cpp narrative.cpp program_trial.cpp search.cpp shrink.cpp twin.cpp witness.cpp)
+  assembly.cpp audit.cpp debug_info.cpp explorer.cpp narrative.cpp program_trial.cpp search.cpp shrink.cpp twin.cpp
+  witness.cpp)
 target_link_libraries(stressprim_exploration
   PUBLIC stressprim_explore_runtime $<TARGET_OBJECTS:stressprim_explore_runtime> stressprim_check stressprim_results
-  PRIVATE PkgConfig::libdw fmt::fmt)
+  PRIVATE PkgConfig::libdw PkgConfig::capstone fmt::fmt)
 
 add_subdirectory("${PROJECT_SOURCE_DIR}/cli/explorer" explorer)

@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -109,8 +110,8 @@ std::vector<std::string> DebugInfo::imports() const {
   return names;
 }
 
-std::vector<std::string> DebugInfo::uninstrumented_functions() const {
-  std::vector<std::string> names;
+std::vector<Function> DebugInfo::functions() const {
+  std::vector<Function> found;
   for_each_symbol([&](std::string_view name, const GElf_Sym& symbol, GElf_Addr address) {
     if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0 || is_from_toolchain(name)) return;
     Dwarf_Addr bias;
@@ -118,11 +119,24 @@ std::vector<std::string> DebugInfo::uninstrumented_functions() const {
     Dwarf_Die* unit = dwfl_module_addrdie(module_, address, &bias);
     const bool described = unit != nullptr && dwarf_haspc(unit, address - bias) == 1;
     const char* producer = described ? dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute)) : nullptr;
-    if (producer == nullptr || std::string_view(producer).find("-fsanitize=thread") == std::string_view::npos) {
-      names.emplace_back(name);
-    }
+    found.push_back({std::string(name), address, symbol.st_size,
+                     producer != nullptr && std::strstr(producer, "-fsanitize=thread") != nullptr});
   });
-  return names;
+  return found;
+}
+
+std::string DebugInfo::section(std::string_view name) const {
+  Dwarf_Addr bias;
+  Elf* file = dwfl_module_getelf(module_, &bias);
+  std::size_t names = 0;
+  elf_getshdrstrndx(file, &names);
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(file, section)) != nullptr;) {
+    GElf_Shdr header;
+    const char* found = gelf_getshdr(section, &header) ? elf_strptr(file, names, header.sh_name) : nullptr;
+    const Elf_Data* data = found != nullptr && found == name ? elf_rawdata(section, nullptr) : nullptr;
+    if (data != nullptr && data->d_buf != nullptr) return {static_cast<const char*>(data->d_buf), data->d_size};
+  }
+  return {};
 }
 
 std::string demangled(const std::string& symbol) {

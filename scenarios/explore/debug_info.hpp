@@ -1,9 +1,10 @@
-// What the twin's symbols and debug information say.
+// What a library's symbols and debug information say.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -15,6 +16,13 @@ namespace stressprim::explore {
 struct SourceLine {
   std::string file;
   int line = 0;
+};
+
+struct Function {
+  std::string symbol;
+  std::uintptr_t offset;
+  std::size_t size;
+  bool instrumented;  // its object was compiled with -fsanitize=thread
 };
 
 class DebugInfo {
@@ -30,8 +38,10 @@ class DebugInfo {
 
   // The symbols that it needs from elsewhere.
   [[nodiscard]] std::vector<std::string> imports() const;
-  // Functions from objects that were not compiled with -fsanitize=thread, but for the toolchain's own.
-  [[nodiscard]] std::vector<std::string> uninstrumented_functions() const;
+  // All but the toolchain's own.
+  [[nodiscard]] std::vector<Function> functions() const;
+  // Empty if there is none of that name.
+  [[nodiscard]] std::string section(std::string_view name) const;
 
  private:
   template <class Visit>

@@ -3,6 +3,7 @@
 #include <stressprim/scenarios/check/programs.hpp>
 #include <stressprim/scenarios/check/text.hpp>
 #include <stressprim/scenarios/engine/modules.hpp>
+#include <stressprim/scenarios/explore/audit.hpp>
 #include <stressprim/scenarios/explore/explorer.hpp>
 #include <stressprim/scenarios/explore/narrative.hpp>
 
@@ -18,12 +19,19 @@ const check::Contract& load_contract(engine::Catalog& catalog, const Target& tar
   return *primitive->contract;
 }
 
-const check::SubjectFactory& find_subject(const engine::Catalog& catalog, const Target& target) {
+std::filesystem::path find_twin(const Target& target) {
+  std::filesystem::path twin = engine::twin_of(target.subject_module);
+  require_same_build(target.subject_module, twin);
+  return twin;
+}
+
+const engine::Registered<engine::Implementation>& find_implementation(const engine::Catalog& catalog,
+                                                                      const Target& target) {
   const auto* implementation = catalog.implementation(target.primitive, target.implementation);
   if (implementation == nullptr || !implementation->subject) {
-    throw engine::Unsupported(target.twin.string() + " does not have it; rebuild the plugin");
+    throw engine::Unsupported("its twin does not have it; register it when STRESSPRIM_EXPLORE is defined too");
   }
-  return *implementation->subject;
+  return *implementation;
 }
 
 results::Numbers counters_of(const SearchResult& found, const ProgramTrial& trial) {
@@ -41,8 +49,17 @@ results::Numbers counters_of(const SearchResult& found, const ProgramTrial& tria
   return counters;
 }
 
+std::string remedy_for_threads(std::size_t wanted) {
+  return wanted <= max_threads ? fmt::format("try --threads {}", wanted)
+                               : fmt::format("have the model keep to the {} that can be explored", max_threads);
+}
+
 // Why finding nothing is no pass, if it is not.
-std::string doubt_about(const SearchResult& found, const ProgramTrial& trial) {
+std::string doubt_about(const SearchResult& found, const ProgramTrial& trial, const SearchPlan& plan) {
+  if (found.threads_wanted > 0 && trial.most_callers() < 2) {
+    return fmt::format("its programs need {} threads; {}", found.threads_wanted,
+                       remedy_for_threads(found.threads_wanted));
+  }
   if (static_cast<double>(found.unfinished_schedules) > most_unfinished_share * static_cast<double>(found.schedules)) {
     return fmt::format(
         "{} of {} schedules reached the limit on steps: a livelock that keeps writing, or calls too long to explore",
@@ -51,7 +68,36 @@ std::string doubt_about(const SearchResult& found, const ProgramTrial& trial) {
   if (trial.undecided_histories() > 0) {
     return fmt::format("the checker's budget ran out on {} histories", trial.undecided_histories());
   }
-  return trial.checked_histories() == 0 ? "no history was checked; allow more schedules" : "";
+  if (trial.checked_histories() == 0) return "no history was checked; allow more schedules";
+  // A failure may have been shrunk to one thread, or to the calls before and after the threads.
+  if (trial.most_callers() < 2 && !plan.only_program) {
+    return "no program had calls on two threads; allow more schedules, or have the model generate some";
+  }
+  return {};
+}
+
+// What the search left out of this code in particular.
+std::vector<std::string> warnings_about(const SearchResult& found) {
+  constexpr std::array<std::pair<Limit, const char*>, 3> limits{{
+      {Limit::long_wait,
+       "a wait or sleep of over 100 ms never ended while another thread could run; shorten it when STRESSPRIM_EXPLORE "
+       "is defined"},
+      {Limit::old_store, "a load could have read a value more than 255 stores old, and never did"},
+      {Limit::annotation, "its ThreadSanitizer annotations were believed, and may hide a race"},
+  }};
+  std::vector<std::string> warnings;
+  for (const auto& [limit, warning] : limits) {
+    if ((found.limits & limit) != 0) warnings.emplace_back(warning);
+  }
+  if (found.unfinished_schedules > 0) {
+    warnings.push_back(fmt::format("{} of {} schedules reached the limit on steps, and their results were not checked",
+                                   found.unfinished_schedules, found.schedules));
+  }
+  if (found.threads_wanted > 0) {
+    warnings.push_back(fmt::format("programs of {} threads were left out; {}", found.threads_wanted,
+                                   remedy_for_threads(found.threads_wanted)));
+  }
+  return warnings;
 }
 
 std::vector<results::Event> events_of(const check::Contract& contract, const check::History& history,
@@ -61,8 +107,8 @@ std::vector<results::Event> events_of(const check::Contract& contract, const che
     if (event.result.status == check::skipped) continue;
     const bool pending = event.returned == check::never;
     events.push_back({static_cast<int>(event.thread), check::to_text(contract, event.call),
-                      pending ? "" : contract.text(event.call, event.result), event.called,
-                      pending ? 0 : event.returned, pending, event.id == culprit});
+                      pending ? "" : check::result_text(contract, event), event.called, pending ? 0 : event.returned,
+                      pending, event.id == culprit});
   }
   return events;
 }
@@ -70,8 +116,8 @@ std::vector<results::Event> events_of(const check::Contract& contract, const che
 }  // namespace
 
 Explorer::Explorer(const Target& target)
-    : twin_(target.twin, [&] { engine::load_module(instrumented_, target.twin); }),
-      trial_(load_contract(plain_, target), find_subject(instrumented_, target)) {}
+    : twin_(find_twin(target), [&] { engine::load_module(instrumented_, engine::twin_of(target.subject_module)); }),
+      trial_(load_contract(plain_, target), find_implementation(instrumented_, target)) {}
 
 results::Case Explorer::explore(const SearchPlan& plan, const Watch& watch) {
   results::Case result{.unchecked = check::unchecked(trial_.contract(), trial_.factory())};
@@ -82,7 +128,8 @@ results::Case Explorer::explore(const SearchPlan& plan, const Watch& watch) {
       result.failure = trace(shrink(trial_, *found.witness)).failure;
       if (!result.failure) result.reason = "a " + found.witness->kind + " did not recur under its own schedule";
     } else {
-      result.reason = doubt_about(found, trial_);
+      result.reason = doubt_about(found, trial_, plan);
+      if (result.reason.empty()) result.warnings = warnings_about(found);
     }
   };
   Runtime::instance().drive(driver, watch);

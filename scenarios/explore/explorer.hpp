@@ -17,17 +17,18 @@ struct Target {
   std::string primitive;
   std::string implementation;
   std::filesystem::path contract_module;  // the plugin that registers the primitive
-  std::filesystem::path twin;             // of the plugin that registers the implementation
+  std::filesystem::path subject_module;   // the one that registers the implementation; its twin is explored
 };
 
-// One in a process, never destroyed. All throw engine::Unsupported for code that cannot be explored.
+// One in a process, never destroyed. All throw engine::Unsupported for code that cannot be explored, and the
+// constructor engine::BadInput for a twin of another build.
 class Explorer {
  public:
   using Watch = std::function<void(bool progressed)>;
 
   explicit Explorer(const Target& target);
 
-  // Fills in a case's status, reason, failure and counters, and what was left unchecked. A failure is shrunk.
+  // Fills in a case's status, reason, failure, warnings and counters, and what was left unchecked. A failure is shrunk.
   results::Case explore(const SearchPlan& plan, const Watch& watch);
 
   struct Repeat {

@@ -96,7 +96,7 @@ class Narrator {
       case Action::deallocate:
         return "free " + bytes_text(step.value);
       case Action::fault:
-        return "here";
+        return step.value != 0 ? "throw an exception" : "here";
       case Action::load:
         return describe_atomic(step, "load", "from");
       case Action::store:

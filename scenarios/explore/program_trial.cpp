@@ -1,3 +1,6 @@
+#include <bit>
+
+#include <stressprim/scenarios/check/text.hpp>
 #include <stressprim/scenarios/explore/hooks/hook.hpp>
 #include <stressprim/scenarios/explore/program_trial.hpp>
 
@@ -11,6 +14,7 @@ Outcome& ProgramTrial::perform(const check::Program& program, Scheduler& schedul
   for (auto& calls : open_calls_) calls.clear();
   stamp_ = 0;
   values_alive_ = 0;
+  callers_ = 0;
   threads_calling_ = threads();
   Outcome& outcome = runtime_.run(*this, scheduler, conditions, tracing);
   if (outcome.ending == Ending::completed) judge(outcome);
@@ -31,6 +35,7 @@ void ProgramTrial::judge(Outcome& outcome) {
   if (outcome.stale_reads > 0 && !outcome.schedule.conditions.fence_calls) return;
   const check::Verdict verdict = checker_.check(history_);
   ++(verdict == check::Verdict::inconclusive ? undecided_ : checked_);
+  most_callers_ = std::max(most_callers_, std::popcount(callers_ & ~only(main_actor)));
   if (verdict == check::Verdict::violation) blame({"wrong-result"});
 }
 
@@ -53,6 +58,7 @@ void ProgramTrial::run(std::size_t thread) {
 void ProgramTrial::tear_down() {
   make_calls(program_->after, 0);
   delete subject_;
+  module_.require_no_failed_assertion();
 }
 
 void ProgramTrial::begin(const check::Call& call) noexcept {
@@ -76,12 +82,19 @@ void ProgramTrial::end(const check::Result& result) noexcept {
   open.pop_back();
   event.result = result;
   event.returned = ++stamp_;
+  if (result.status != check::skipped) callers_ |= only(runtime_.execution.current());
   runtime_.end_call(event.id);
 }
 
 void ProgramTrial::fail(std::string_view kind, std::string_view message) noexcept {
   const Hook hook;
-  runtime_.execution.fail_here(std::string(kind), std::string(message));
+  std::string text(message);
+  if (const auto& open = open_calls_[runtime_.execution.current()]; !open.empty()) {
+    text += check::during_text(contract_, history_.events[open.back()]);
+  }
+  // By now the stack of an exception has been unwound.
+  if (kind == "exception") runtime_.execution.fail({std::string(kind), std::move(text), {runtime_.last_throw()}});
+  runtime_.execution.fail_here(std::string(kind), std::move(text));
 }
 
 void ProgramTrial::pause() noexcept {

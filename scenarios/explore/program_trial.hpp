@@ -9,6 +9,7 @@
 
 #include <stressprim/scenarios/check/detail/subject.hpp>
 #include <stressprim/scenarios/check/linearizability.hpp>
+#include <stressprim/scenarios/engine/catalog.hpp>
 #include <stressprim/scenarios/explore/runtime/runtime.hpp>
 
 namespace stressprim::explore {
@@ -17,9 +18,9 @@ class ProgramTrial final : private Trial, private check::Host {
  public:
   using Coverage = std::map<std::string, std::uint64_t, std::less<>>;
 
-  // The factory is the twin's. The contract is not, since it runs between schedules.
-  ProgramTrial(const check::Contract& contract, const check::SubjectFactory& factory)
-      : contract_(contract), factory_(factory), checker_(contract) {}
+  // The implementation is the twin's. The contract is not, since it runs between schedules.
+  ProgramTrial(const check::Contract& contract, const engine::Registered<engine::Implementation>& implementation)
+      : contract_(contract), factory_(*implementation.subject), module_(*implementation.module), checker_(contract) {}
 
   // On the runtime's driver. The outcome and the history last until the next call. The tag of a call in the trace is
   // its index in the history.
@@ -35,6 +36,8 @@ class ProgramTrial final : private Trial, private check::Host {
   [[nodiscard]] const Coverage& coverage() const { return coverage_; }
   [[nodiscard]] std::uint64_t checked_histories() const { return checked_; }
   [[nodiscard]] std::uint64_t undecided_histories() const { return undecided_; }
+  // The most threads that made calls side by side in a history that was checked.
+  [[nodiscard]] int most_callers() const { return most_callers_; }
 
  private:
   [[nodiscard]] std::size_t threads() const override { return program_->threads.size(); }
@@ -58,6 +61,7 @@ class ProgramTrial final : private Trial, private check::Host {
   Runtime& runtime_ = Runtime::instance();
   const check::Contract& contract_;
   const check::SubjectFactory& factory_;
+  const engine::Module& module_;
   check::Checker checker_;
   const check::Program* program_ = nullptr;
   check::Subject* subject_ = nullptr;  // not destroyed when a schedule is dropped
@@ -66,6 +70,8 @@ class ProgramTrial final : private Trial, private check::Host {
   std::uint64_t stamp_ = 0;
   std::int64_t values_alive_ = 0;
   std::size_t threads_calling_ = 0;
+  ActorSet callers_ = 0;
+  int most_callers_ = 0;
   Coverage coverage_;
   std::uint64_t checked_ = 0;
   std::uint64_t undecided_ = 0;

@@ -11,23 +11,21 @@ class Sampler {
       : trial_(trial), program_(program), random_(random) {}
 
   const Outcome& next() {
-    const Conditions conditions{.reuse_memory = random_.chance(reuse_share),
-                                .fence_calls = random_.chance(fenced_share)};
-    const Outcome& outcome = trial_.perform(program_, *draw_scheduler(random_, length_), conditions);
-    length_ = std::min(outcome.picks, longest_guess);
+    const Conditions conditions = draw_conditions(random_, most_steps_);
+    const Outcome& outcome = trial_.perform(program_, *draw_scheduler(random_, picks_), conditions);
+    most_steps_ = std::max(most_steps_, outcome.steps - outcome.ignored_steps);
+    picks_ = std::min(outcome.picks, most_steps_);
     return outcome;
   }
 
  private:
-  static constexpr double reuse_share = 0.4;
-  static constexpr double fenced_share = 0.6;
   static constexpr std::uint32_t first_guess = 40;
-  static constexpr std::uint32_t longest_guess = 1000;  // more picks than this were mostly spinning
 
   ProgramTrial& trial_;
   const check::Program& program_;
   engine::Random& random_;
-  std::uint32_t length_ = first_guess;
+  std::uint32_t picks_ = first_guess;
+  std::uint32_t most_steps_ = 0;
 };
 
 }  // namespace stressprim::explore

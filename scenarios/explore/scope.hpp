@@ -13,7 +13,7 @@ inline constexpr int main_thread = -1;
 inline constexpr std::array<std::string_view, 3> not_modelled{
     "load buffering",
     "stores to one atomic taking effect out of the order in which they ran",
-    "reads more than five stores old",
+    "stale reads by a compare-exchange that fails, or of an atomic that is used in two sizes",
 };
 
 }  // namespace stressprim::explore

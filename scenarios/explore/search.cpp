@@ -8,6 +8,7 @@ namespace stressprim::explore {
 namespace {
 
 constexpr std::uint64_t schedules_per_program = 8;
+constexpr unsigned most_left_out_in_a_row = 1000;
 
 // Most faults need only two threads, and small programs have the fewest schedules to hide in.
 check::Shape draw_shape(engine::Random& random, std::size_t most_threads, check::Features features) {
@@ -26,6 +27,7 @@ void tally(SearchResult& result, const Outcome& outcome, const check::Program& p
   if (outcome.ending == Ending::unsupported) throw engine::Unsupported(outcome.finding.message);
   ++result.schedules;
   result.steps += outcome.steps;
+  result.limits |= outcome.limits;
   result.concurrent_frees += outcome.concurrent_frees;
   result.stale_schedules += outcome.stale_reads > 0;
   result.unfinished_schedules += outcome.ending == Ending::out_of_steps;
@@ -53,13 +55,16 @@ SearchResult search(ProgramTrial& trial, const SearchPlan& plan) {
   };
   engine::Random random(plan.seed);
   check::Program program = plan.only_program.value_or(check::Program{});
-  while (goes_on()) {
+  for (unsigned left_out_in_a_row = 0; goes_on();) {
     if (!plan.only_program) {
       trial.contract().generate(program, draw_shape(random, plan.most_threads, trial.factory().features()), random);
     }
     if (program.threads.size() > plan.most_threads) {
-      throw engine::Unsupported("its programs need " + std::to_string(program.threads.size()) + " threads");
+      result.threads_wanted = std::max(result.threads_wanted, program.threads.size());
+      if (++left_out_in_a_row == most_left_out_in_a_row) break;
+      continue;
     }
+    left_out_in_a_row = 0;
     result.programs = plan.only_program ? 1 : result.programs + 1;
     Sampler sampler(trial, program, random);
     for (std::uint64_t count = 0; count < schedules_per_program && goes_on(); ++count) {

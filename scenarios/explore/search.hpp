@@ -27,6 +27,8 @@ struct SearchResult {
   std::uint64_t stale_schedules = 0;       // had a stale read
   std::uint64_t concurrent_frees = 0;
   std::uint64_t steps = 0;
+  std::size_t threads_wanted = 0;  // by a program that was left out for having more than the plan allows
+  unsigned limits = 0;             // of Limit, that any schedule met
   std::chrono::duration<double> elapsed{};
 };
 

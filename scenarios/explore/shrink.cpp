@@ -1,3 +1,4 @@
+#include <stressprim/scenarios/check/muted_output.hpp>
 #include <stressprim/scenarios/check/programs.hpp>
 #include <stressprim/scenarios/explore/sampler.hpp>
 #include <stressprim/scenarios/explore/search.hpp>
@@ -15,6 +16,8 @@ class Shrinker {
     check::shrink(trial_.contract(), best_.program, [this](const check::Program& smaller) { return adopt(smaller); });
     effort_left_ = effort_per_stage;
     seek_simpler_schedule();
+    lessen(&Conditions::ignored_slices);
+    lessen(&Conditions::ignored_yields);
     effort_left_ = effort_per_stage;
     drop_departures();
     return std::move(best_);
@@ -74,6 +77,16 @@ class Shrinker {
     }
   }
 
+  // Tries none, and then ever nearer to as many as now.
+  void lessen(std::uint32_t Conditions::* ignored) {
+    for (std::uint32_t count = 0; count < best_.schedule.conditions.*ignored; count = 2 * count + 1) {
+      Schedule fewer = best_.schedule;
+      fewer.conditions.*ignored = count;
+      if (const Outcome& outcome = follow(best_.program, fewer); fails_alike(outcome))
+        best_.schedule = outcome.schedule;
+    }
+  }
+
   ProgramTrial& trial_;
   Witness best_;
   engine::Random random_{1};
@@ -82,6 +95,9 @@ class Shrinker {
 
 }  // namespace
 
-Witness shrink(ProgramTrial& trial, Witness witness) { return Shrinker(trial, std::move(witness)).run(); }
+Witness shrink(ProgramTrial& trial, Witness witness) {
+  const check::MutedOutput muted;
+  return Shrinker(trial, std::move(witness)).run();
+}
 
 }  // namespace stressprim::explore

@@ -15,14 +15,16 @@ class Twin {
   // would not see all that the code does: it could then neither be passed nor blamed.
   Twin(const std::filesystem::path& file, const std::function<void()>& open);
 
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+  [[nodiscard]] const DebugInfo& debug_info() const { return debug_info_; }
+
   // The innermost line behind `step` that is not the standard library's or the checker's.
   SourceLine line_of(const Step& step, const Trace& trace);
 
  private:
   const std::vector<SourceLine>& lines_at(std::uintptr_t return_pc);
-  void refuse_unseen_imports(void* library) const;
-  void refuse_unseen_code();
 
+  std::filesystem::path file_;
   DebugInfo debug_info_;
 };
 

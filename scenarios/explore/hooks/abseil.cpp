@@ -1,5 +1,6 @@
 // absl::Mutex and absl::CondVar, whose real synchronisation is inside a library. Outside a schedule only one thread at
-// a time is in a plugin, so there they do nothing. A twin that uses a member which is not here is refused (audit.cpp).
+// a time is in a plugin, so there they do nothing. A twin that uses a member which is not here is refused
+// (../audit.cpp).
 #include <absl/synchronization/mutex.h>
 
 #include <stressprim/scenarios/explore/hooks/hook.hpp>
@@ -47,7 +48,7 @@ using namespace stressprim::explore;
 void Mutex::Lock() { lock_abseil(this, Hold::exclusive, no_deadline); }
 bool Mutex::TryLock() { return lock_abseil(this, Hold::exclusive, at_once); }
 void Mutex::Unlock() { unlock_abseil(this); }
-void Mutex::ReaderLock() { lock_abseil(this, Hold::shared, no_deadline); }
+void Mutex::ReaderLock() { lock_abseil(this, Hold::shared_after_writers, no_deadline); }
 bool Mutex::ReaderTryLock() { return lock_abseil(this, Hold::shared, at_once); }
 void Mutex::ReaderUnlock() { unlock_abseil(this); }
 

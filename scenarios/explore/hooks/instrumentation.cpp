@@ -149,23 +149,5 @@ void __tsan_atomic_thread_fence(int order) {
 // The twin's compiler has already kept to it.
 void __tsan_atomic_signal_fence(int) {}
 
-// Code that knows of ThreadSanitizer says with these that it synchronises.
-void __tsan_acquire(void* address) {
-  if (const Hook hook{}) hook->locks.synchronise(address);
-}
-void __tsan_release(void* address) {
-  if (const Hook hook{}) hook->locks.synchronise(address);
-}
-
-// These go around a home-made lock, whose atomics we follow anyway.
-void __tsan_mutex_create(void*, unsigned) {}
-void __tsan_mutex_destroy(void*, unsigned) {}
-void __tsan_mutex_pre_lock(void*, unsigned) {}
-void __tsan_mutex_post_lock(void*, unsigned, int) {}
-int __tsan_mutex_pre_unlock(void*, unsigned) { return 0; }
-void __tsan_mutex_post_unlock(void*, unsigned) {}
-void __tsan_mutex_pre_signal(void*, unsigned) {}
-void __tsan_mutex_post_signal(void*, unsigned) {}
-
 }  // extern "C"
 }  // namespace stressprim::explore

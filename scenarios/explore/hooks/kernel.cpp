@@ -7,6 +7,7 @@
 #include <linux/membarrier.h>
 #include <sched.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -20,9 +21,8 @@ using SystemArguments = std::array<long, 6>;
 constexpr long microsecond = 1000;
 
 timespec read_clock(Execution& execution) {
-  execution.pause();
-  execution.did({Action::read_clock}, false);
-  return {execution.now() / one_second, execution.now() % one_second};
+  const VirtualTime now = execution.read_clock();
+  return {now / one_second, now % one_second};
 }
 
 int sleep_until(Execution& execution, VirtualTime deadline) {
@@ -34,8 +34,18 @@ int sleep_for(Execution& execution, const timespec& span) {
   return sleep_until(execution, to_virtual_time(span, execution.now()));
 }
 
+std::string not_modelled(const std::string& what) { return "it uses " + what + ", which the explorer does not model"; }
+
 [[noreturn]] void refuse_system_call(Runtime& runtime, const std::string& what) {
-  runtime.execution.end(Ending::unsupported, {.message = "it uses " + what + ", which the explorer does not model"});
+  runtime.execution.refuse(not_modelled(what));
+}
+
+// Test frameworks import these and seldom call them, so it is the call that is refused.
+int refuse_call(const char* function) {
+  if (const Hook hook{}) refuse_system_call(*hook, function);
+  if (loader != nullptr) loader->refuse_loading(not_modelled(function));
+  errno = ENOSYS;
+  return -1;
 }
 
 long model_futex(Runtime& runtime, const SystemArguments& arguments) {
@@ -139,7 +149,22 @@ unsigned __wrap_sleep(unsigned seconds) {
   return hook ? static_cast<unsigned>(sleep_for(hook->execution, {seconds, 0})) : ::sleep(seconds);
 }
 
-int __wrap_sched_getcpu() { return observer != nullptr ? 0 : ::sched_getcpu(); }
+// A thread may be on another CPU at each look. Two are enough to tell them apart, and fit any array of one for each.
+int __wrap_sched_getcpu() {
+  const Hook hook;
+  if (!hook) return ::sched_getcpu();
+  static const auto cpus = static_cast<unsigned>(std::min(::get_nprocs(), 2));
+  hook->execution.pause();
+  const unsigned cpu = hook->execution.choose(Choice::any, cpus);
+  hook->execution.did({Action::read_clock}, false);
+  return static_cast<int>(cpu);
+}
+
+int __wrap_fork() { return refuse_call("fork"); }
+int __wrap_pipe() { return refuse_call("pipe"); }
+int __wrap_sigaction() { return refuse_call("sigaction"); }
+std::intptr_t __wrap_mmap() { return refuse_call("mmap"); }
+
 pid_t __wrap_gettid() { return observer != nullptr ? identity(*observer) : ::gettid(); }
 pthread_t __wrap_pthread_self() {
   return observer != nullptr ? static_cast<pthread_t>(identity(*observer)) : ::pthread_self();

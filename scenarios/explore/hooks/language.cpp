@@ -1,10 +1,12 @@
 // What the language runtime does for the twin: initialising once, ending threads and sharing exceptions.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <exception>
 
 #include <cxxabi.h>
+#include <execinfo.h>
 #include <pthread.h>
 
 #include <stressprim/scenarios/explore/hooks/hook.hpp>
@@ -37,7 +39,18 @@ void*& key_value(pthread_key_t key) {
 void let_go_of_exception(Runtime& runtime, const std::exception_ptr& owner) {
   void* exception;
   std::memcpy(&exception, static_cast<const void*>(&owner), sizeof exception);
-  if (exception != nullptr) runtime.locks.synchronise(exception);
+  if (exception == nullptr) return;
+  runtime.locks.acquire_unseen(exception);
+  runtime.locks.release_unseen(exception);
+}
+
+// The standard library throws on behalf of its caller, as in `at`.
+void stand_at_thrower(Runtime& runtime) {
+  std::array<void*, 16> callers{};
+  ::backtrace(callers.data(), callers.size());
+  const auto pc_of = [](void* caller) { return reinterpret_cast<std::uintptr_t>(caller); };
+  const auto in_twin = std::ranges::find_if(callers, [&](void* pc) { return runtime.image().has_code_at(pc_of(pc)); });
+  if (in_twin != callers.end()) runtime.execution.stand_at(pc_of(*in_twin));
 }
 
 }  // namespace
@@ -113,6 +126,22 @@ int __wrap_pthread_setspecific(pthread_key_t key, void* value) {
   if (const Hook hook{}) hook->execution.fail_here("crash", "assertion `" + std::string(condition) + "` failed");
   std::fprintf(stderr, "%s:%u: assertion `%s` failed\n", file, line, condition);
   std::abort();
+}
+
+[[noreturn]] void throw_exception(void* exception, void* type, void (*destructor)(void*)) asm("__cxa_throw");
+void throw_exception(void* exception, void* type, void (*destructor)(void*)) {
+  decltype(&throw_exception) real = nullptr;
+  {
+    const Hook hook;
+    static const auto found = reinterpret_cast<decltype(real)>(next_definition("__cxa_throw"));
+    real = found;
+    if (hook && hook->execution.tracing()) {
+      stand_at_thrower(*hook);
+      hook->note_throw();
+    }
+  }
+  real(exception, type, destructor);
+  __builtin_unreachable();
 }
 
 void __wrap___cxa_end_catch() {

@@ -9,19 +9,51 @@
 namespace stressprim::explore {
 namespace {
 
-Hold hold_of(const pthread_mutex_t* mutex) {
+// These read glibc's own fields.
+int type_of(const pthread_mutex_t* mutex) {
   constexpr int type_bits = 3;
-  return (mutex->__data.__kind & type_bits) == PTHREAD_MUTEX_RECURSIVE ? Hold::recursive : Hold::exclusive;
+  return mutex->__data.__kind & type_bits;
 }
 
-int lock_until(Runtime& runtime, const void* lock, Hold hold, VirtualTime deadline) {
-  if (runtime.locks.lock(lock, hold, deadline)) return 0;
-  return deadline == at_once ? EBUSY : ETIMEDOUT;
+bool is_robust(const pthread_mutex_t* mutex) {
+  constexpr int robust_bit = 16;
+  return (mutex->__data.__kind & robust_bit) != 0;
+}
+
+Hold hold_of(const pthread_mutex_t* mutex) {
+  return type_of(mutex) == PTHREAD_MUTEX_RECURSIVE ? Hold::recursive : Hold::exclusive;
+}
+
+Hold reading_hold_of(const pthread_rwlock_t* lock) {
+  return lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP ? Hold::shared_after_writers
+                                                                              : Hold::shared;
+}
+
+bool detects_relocking(Runtime& runtime, const pthread_mutex_t* mutex) {
+  if (is_robust(mutex)) runtime.execution.refuse("it uses a robust mutex, which the explorer does not model");
+  return type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK;
+}
+
+bool detects_relocking(Runtime&, const pthread_rwlock_t*) { return true; }
+
+template <class Lock>
+int lock_until(Runtime& runtime, const Lock* lock, Hold hold, VirtualTime deadline) {
+  const bool relocks = detects_relocking(runtime, lock) && runtime.locks.owns(lock);
+  if (runtime.locks.lock(lock, hold, relocks ? at_once : deadline)) return 0;
+  if (deadline == at_once) return EBUSY;
+  return relocks ? EDEADLK : ETIMEDOUT;
+}
+
+// POSIX gives these types an error, where for the others it leaves the result undefined.
+bool refuses_to_unlock(Runtime& runtime, const pthread_mutex_t* mutex) {
+  const bool knows_owner = type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK || type_of(mutex) == PTHREAD_MUTEX_RECURSIVE;
+  return knows_owner && !runtime.locks.owns(mutex);
 }
 
 VirtualTime until(const timespec* time) { return std::max(to_virtual_time(*time), at_once + 1); }
 
 int wait_until(Runtime& runtime, pthread_cond_t* condition, pthread_mutex_t* mutex, VirtualTime deadline) {
+  if (refuses_to_unlock(runtime, mutex)) return EPERM;
   return runtime.locks.wait(condition, mutex, deadline) ? 0 : ETIMEDOUT;
 }
 
@@ -54,12 +86,13 @@ void* next_definition(const char* name) {
 extern "C" {
 
 STRESSPRIM_LOCK_HOOKS(pthread_mutex_t, pthread_mutex, lock, hold_of(lock))
-STRESSPRIM_LOCK_HOOKS(pthread_rwlock_t, pthread_rwlock, rdlock, Hold::shared)
+STRESSPRIM_LOCK_HOOKS(pthread_rwlock_t, pthread_rwlock, rdlock, reading_hold_of(lock))
 STRESSPRIM_LOCK_HOOKS(pthread_rwlock_t, pthread_rwlock, wrlock, Hold::exclusive)
 
 int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   const Hook hook;
   if (!hook) return STRESSPRIM_REAL(pthread_mutex_unlock)(mutex);
+  if (refuses_to_unlock(*hook, mutex)) return EPERM;
   hook->locks.unlock(mutex);
   return 0;
 }
@@ -101,9 +134,10 @@ int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
 }
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument) noexcept {
-  if (const Hook hook{}) hook->execution.end(Ending::unsupported, {.message = "it starts threads of its own"});
+  constexpr const char* reason = "it starts threads of its own";
+  if (const Hook hook{}) hook->execution.refuse(reason);
   if (loader != nullptr) {
-    loader->note_own_thread();
+    loader->refuse_loading(reason);
     return 0;  // the case is refused as soon as loading ends
   }
   return STRESSPRIM_REAL(pthread_create)(thread, attributes, body, argument);

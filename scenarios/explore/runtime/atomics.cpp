@@ -6,7 +6,10 @@
 namespace stressprim::explore {
 
 Location& Memory::location(void* address, std::size_t size) {
-  return model_.locate(shadow_.cell(reinterpret_cast<std::uintptr_t>(address)).locations, address, size);
+  Location& found = model_.locate(shadow_.cell(reinterpret_cast<std::uintptr_t>(address)).locations, address, size);
+  // Elsewhere the memory may be a stack, which changes unseen all the time.
+  if (found.changed_unseen && Heap::contains(address)) unseen_store_ = true;
+  return found;
 }
 
 void Memory::write(Location& location, const Step& step, std::size_t size, Word value) {
@@ -22,10 +25,9 @@ Word Memory::load(void* address, std::size_t size, std::memory_order order) {
   const ActorId actor = execution_.current();
   Step step{Action::load, address, 0, order};
   Location& place = location(address, size);
-  // Stores become visible in a finite time, so a spinner reads the latest.
-  if (!execution_.spinning()) {
-    step.age = static_cast<std::uint8_t>(execution_.choose(Choice::stale_read, model_.readable(place, actor, order)));
-  }
+  const unsigned readable = model_.readable(place, actor, order);
+  if (readable == Location::history) execution_.outcome().limits |= Limit::old_store;
+  step.age = static_cast<std::uint8_t>(execution_.choose(Choice::stale_read, readable));
   const Word value = place.at_age(step.age).value;
   step.value = static_cast<std::uint64_t>(value);
   const bool is_news = model_.read(place, step.age, actor, order);

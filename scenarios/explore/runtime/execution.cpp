@@ -17,7 +17,6 @@ constexpr std::uint32_t max_steps = 2'000'000;
 constexpr std::uint32_t stall_length = 5'000;
 constexpr std::uint32_t livelock_length = 200'000;
 constexpr std::uint32_t patience_factor = 50;
-constexpr std::uint32_t time_slice = 500;
 constexpr std::size_t max_trace_length = 4'000'000;
 
 }  // namespace
@@ -30,7 +29,8 @@ void Execution::reset(Carriers& carriers, Scheduler& scheduler, Conditions condi
   outcome_.finding = {};
   outcome_.schedule.conditions = conditions;
   outcome_.schedule.departures.clear();
-  outcome_.hash = outcome_.steps = outcome_.picks = outcome_.stale_reads = outcome_.concurrent_frees = 0;
+  outcome_.hash = outcome_.steps = outcome_.ignored_steps = outcome_.picks = 0;
+  outcome_.stale_reads = outcome_.concurrent_frees = outcome_.limits = 0;
   // Step 0 stands for whatever was not traced.
   outcome_.trace.steps.assign(1, Step{.action = Action::allocate, .actor = main_actor});
   outcome_.trace.frames.assign(1, Frame{});
@@ -41,7 +41,9 @@ void Execution::reset(Carriers& carriers, Scheduler& scheduler, Conditions condi
   notifications_.clear();
   now_ = start_of_time;
   skippable_ = skippable_time;
-  useful_steps_ = idle_steps_ = run_length_ = plain_accesses_ = 0;
+  useful_steps_ = idle_steps_ = run_length_ = stretch_start_ = plain_accesses_ = 0;
+  slices_to_ignore_ = conditions.ignored_slices;
+  yields_to_ignore_ = conditions.ignored_yields;
 }
 
 void Execution::enter_function(std::uintptr_t return_pc) {
@@ -94,17 +96,44 @@ unsigned Execution::choose(Choice choice, unsigned alternatives) {
 void Execution::pause(bool yielding) {
   const std::uint32_t patience = conditions().patient ? patience_factor : 1;
   if (idle_steps_ > livelock_length * patience) fail_livelocked();
-  if (useful_steps_ > max_useful_steps || outcome_.steps > max_steps * patience) end(Ending::out_of_steps);
+  if (useful_steps_ > max_useful_steps || outcome_.steps - outcome_.ignored_steps > max_steps * patience) {
+    end(Ending::out_of_steps);
+  }
   plain_accesses_ = 0;
   pass_time();
 
   Actor& actor = actors_[current_];
-  yielding |= ++run_length_ % time_slice == 0 || (spinning() && actor.idle_steps % spin_length == 0);
+  yielding = must_give_way(yielding || (actor.idle_steps != 0 && actor.idle_steps % spin_length == 0));
   const ActorId next =
       pick({{current_, ++actor.turns}, runnable_, timed_ == 0 ? 0 : dozing(), yielding, actor.has_written});
   if (next == current_) return;
   run_length_ = 0;
+  stretch_start_ = outcome_.steps;
   carriers_->pass(std::exchange(current_, next), next);
+}
+
+// Steps that an actor takes only because the others are held back say nothing of its code, and count towards no limit.
+bool Execution::must_give_way(bool yielding) {
+  const bool slice_ends = ++run_length_ % time_slice == 0;
+  if (!yielding && !slice_ends) return false;
+  const std::uint32_t stretch = outcome_.steps - std::exchange(stretch_start_, outcome_.steps);
+  std::uint32_t& to_ignore = !yielding && slices_to_ignore_ > 0 ? slices_to_ignore_ : yields_to_ignore_;
+  if (to_ignore == 0 || ((runnable_ | timed_) & ~only(current_)) == 0) return true;
+  --to_ignore;
+  outcome_.ignored_steps += stretch;
+  useful_steps_ -= std::min(useful_steps_, stretch);
+  idle_steps_ -= std::min(idle_steps_, stretch);
+  return false;
+}
+
+VirtualTime Execution::read_clock() {
+  constexpr std::array<VirtualTime, 4> leaps{0, one_second / 100'000, one_second / 1000, skippable_time / 2};
+  pause();
+  const VirtualTime leap = std::min(leaps[choose(Choice::spurious_event, leaps.size())], skippable_);
+  skippable_ -= leap;
+  advance_to(now_ + leap);
+  did({Action::read_clock}, false);
+  return now_;
 }
 
 void Execution::yield() {
@@ -168,7 +197,10 @@ bool Execution::block(const Step& wait, VirtualTime deadline, const ActorSet* ho
   actor.timed_out = false;
   runnable_ &= ~only(current_);
   blocked_ |= only(current_);
-  if (deadline != no_deadline) timed_ |= only(current_);
+  if (deadline != no_deadline) {
+    if (deadline - now_ > skippable_time && runnable_ != 0) outcome_.limits |= Limit::long_wait;
+    timed_ |= only(current_);
+  }
   pause(deadline != no_deadline);
   return !actor.timed_out;
 }
@@ -185,7 +217,7 @@ unsigned Execution::wake(const void* address, unsigned count) {
   for (ActorId actor = 0; actor < max_actors; ++actor) {
     if ((blocked_ & only(actor)) != 0 && actors_[actor].wait.address == address) waiters[waiting++] = actor;
   }
-  const unsigned first = count < waiting ? choose(Choice::waiter, waiting) : 0;
+  const unsigned first = count < waiting ? choose(Choice::any, waiting) : 0;
   const unsigned woken = std::min(count, waiting);
   for (unsigned index = 0; index < woken; ++index) unblock(waiters[(first + index) % waiting]);
   return woken;

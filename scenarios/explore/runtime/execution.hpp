@@ -26,15 +26,20 @@ enum class Ending {
   unsupported,  // the finding's message says why the code cannot be explored
 };
 
+// What kept an execution from being one that real threads could have had, or from being checked in full, as bits.
+enum Limit : unsigned { long_wait = 1, old_store = 2, annotation = 4 };
+
 struct Outcome {
   Ending ending = Ending::completed;
   Finding finding;
   Schedule schedule;
   std::uint64_t hash = 0;  // of who did what in which order, without addresses
   std::uint32_t steps = 0;
+  std::uint32_t ignored_steps = 0;  // of those, the ones that led up to a yield or a time slice that was ignored
   std::uint32_t picks = 0;
   std::uint32_t stale_reads = 0;
   std::uint32_t concurrent_frees = 0;  // by the program's threads
+  unsigned limits = 0;
   Trace trace;
 };
 
@@ -48,8 +53,8 @@ class Execution {
 
   [[nodiscard]] ActorId current() const { return current_; }
   [[nodiscard]] VirtualTime now() const { return now_; }
-  // Whether the current actor has long learnt and changed nothing.
-  [[nodiscard]] bool spinning() const { return actors_[current_].idle_steps >= spin_length; }
+  // A step, before which time may leap as if the actor had been preempted.
+  VirtualTime read_clock();
 
   // Where the current actor is, for the trace.
   void stand_at(std::uintptr_t pc) { actors_[current_].pc = pc; }
@@ -84,6 +89,8 @@ class Execution {
   [[noreturn]] void exit_actor();
   [[noreturn]] void end(Ending ending, Finding finding = {});
   [[noreturn]] void fail(Finding finding) { end(Ending::failed, std::move(finding)); }
+  // Ends with the reason why the code cannot be explored.
+  [[noreturn]] void refuse(std::string reason) { end(Ending::unsupported, {.message = std::move(reason)}); }
   // Fails with the place where the current actor stands as the evidence.
   [[noreturn]] void fail_here(std::string kind, std::string message);
 
@@ -108,6 +115,7 @@ class Execution {
   };
 
   StepId append(Step step);
+  bool must_give_way(bool yielding);
   void pass_time();
   void advance_to(VirtualTime time);
   [[nodiscard]] VirtualTime next_deadline() const;
@@ -131,8 +139,11 @@ class Execution {
   VirtualTime now_ = 0;
   VirtualTime skippable_ = 0;
   std::uint32_t useful_steps_ = 0;
-  std::uint32_t idle_steps_ = 0;  // since any actor made progress
-  std::uint32_t run_length_ = 0;  // turns since the last switch
+  std::uint32_t idle_steps_ = 0;     // since any actor made progress
+  std::uint32_t run_length_ = 0;     // turns since the last switch
+  std::uint32_t stretch_start_ = 0;  // the step of the last switch, yield or end of a time slice
+  std::uint32_t slices_to_ignore_ = 0;
+  std::uint32_t yields_to_ignore_ = 0;
   std::uint32_t plain_accesses_ = 0;
   bool tracing_ = false;
   bool trap_ = false;

@@ -1,7 +1,10 @@
 #include <algorithm>
 
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <stressprim/scenarios/engine/detail/errors.hpp>
 #include <stressprim/scenarios/explore/runtime/image.hpp>
 
 // From the ELF ABI for thread-local storage.
@@ -67,6 +70,17 @@ void Image::adopt(const dl_phdr_info& library) {
     }
   }
   add_writable(library, statics_);
+}
+
+void Image::patch_code(std::uintptr_t pc, std::byte byte) {
+  const auto protect = [page = pc - pc % static_cast<std::uintptr_t>(::getpagesize())](int access) {
+    if (::mprotect(reinterpret_cast<void*>(page), 1, PROT_READ | access) != 0) {
+      throw engine::HarnessError("this system does not let the explorer change the twin's code");
+    }
+  };
+  protect(PROT_WRITE);
+  *reinterpret_cast<std::byte*>(pc) = byte;
+  protect(PROT_EXEC);
 }
 
 void Image::save() {

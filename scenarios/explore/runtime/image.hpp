@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <string_view>
 #include <vector>
 
 #include <stressprim/scenarios/explore/runtime/heap.hpp>
@@ -21,9 +20,8 @@ class Image {
   [[nodiscard]] std::uintptr_t base() const { return base_; }
   [[nodiscard]] bool has_code_at(std::uintptr_t pc) const { return pc >= code_start_ && pc < code_end_; }
 
-  [[nodiscard]] std::string_view code() const {
-    return {reinterpret_cast<const char*>(code_start_), code_end_ - code_start_};
-  }
+  // While no thread is in the twin.
+  static void patch_code(std::uintptr_t pc, std::byte byte);
 
   void save();
   void restore() const;

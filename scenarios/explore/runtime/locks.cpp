@@ -17,7 +17,10 @@ bool Locks::lock(const void* address, Hold hold, VirtualTime deadline) {
   execution_.pause();
   const ActorId actor = execution_.current();
   Lock& lock = find(address);
+  const bool writers_first = hold == Hold::shared_after_writers;
+  if (writers_first) hold = Hold::shared;
   const auto is_free = [&] {
+    if (writers_first && lock.waiting_writers != 0) return false;
     return lock.holders == 0 || (hold == Hold::shared && lock.hold == Hold::shared) ||
            (hold == Hold::recursive && lock.holders == only(actor));
   };
@@ -26,7 +29,10 @@ bool Locks::lock(const void* address, Hold hold, VirtualTime deadline) {
       execution_.did({Action::failed_lock, address}, false);
       return false;
     }
-    execution_.block({Action::await_lock, address}, deadline, &lock.holders);
+    if (hold != Hold::shared) lock.waiting_writers |= only(actor);
+    const bool in_time = execution_.block({Action::await_lock, address}, deadline, &lock.holders);
+    lock.waiting_writers &= ~only(actor);
+    if (!in_time && lock.hold == Hold::shared) execution_.wake(address);  // readers may have queued behind this writer
   }
   lock.holders |= only(actor);
   lock.hold = hold;
@@ -35,6 +41,11 @@ bool Locks::lock(const void* address, Hold hold, VirtualTime deadline) {
   if (hold != Hold::shared) model_.learn(actor, lock.from_readers);
   execution_.did({hold == Hold::shared ? Action::lock_shared : Action::lock, address}, true);
   return true;
+}
+
+bool Locks::owns(const void* address) {
+  const Lock& lock = find(address);
+  return lock.holders == only(execution_.current()) && lock.hold != Hold::shared;
 }
 
 Hold Locks::release(Lock& lock) {
@@ -94,10 +105,13 @@ int Locks::futex_wait(void* address, std::uint32_t expected, VirtualTime deadlin
     execution_.did({Action::load, address, found}, false);
     return EAGAIN;
   }
-  const bool in_time = execution_.block({Action::wait, address}, deadline);
+  // A wait may end for a signal, or for a wake that was meant for an earlier user of this memory.
+  constexpr std::array results{0, 0, EINTR};
+  const unsigned spurious = execution_.choose(Choice::spurious_event, results.size());
+  const bool in_time = spurious != 0 || execution_.block({Action::wait, address}, deadline);
   model_.fence(actor, std::memory_order_seq_cst);
-  execution_.did({in_time ? Action::wake : Action::time_out, address}, false);
-  return in_time ? 0 : ETIMEDOUT;
+  execution_.did({in_time ? Action::wake : Action::time_out, address, spurious}, false);
+  return in_time ? results[spurious] : ETIMEDOUT;
 }
 
 // Waking a futex whose memory has been freed is harmless, so it is not touched.
@@ -107,11 +121,11 @@ unsigned Locks::futex_wake(const void* address, unsigned count) {
   return execution_.notify(address, count);
 }
 
-void Locks::synchronise(const void* address) {
+void Locks::acquire_unseen(const void* address) { model_.learn(execution_.current(), find(address).from_writers); }
+
+void Locks::release_unseen(const void* address) {
   const ActorId actor = execution_.current();
-  Lock& lock = find(address);
-  model_.learn(actor, lock.from_writers);
-  lock.from_writers = model_.knowledge(actor);
+  find(address).from_writers.join(model_.knowledge(actor));
   model_.tick(actor);
 }
 

@@ -7,7 +7,12 @@
 
 namespace stressprim::explore {
 
-enum class Hold { exclusive, recursive, shared };
+enum class Hold {
+  exclusive,
+  recursive,
+  shared,
+  shared_after_writers,  // not granted while a writer waits
+};
 
 // As a deadline: do not wait at all.
 inline constexpr VirtualTime at_once = 0;
@@ -21,6 +26,8 @@ class Locks {
 
   // False if the deadline came first.
   bool lock(const void* address, Hold hold, VirtualTime deadline = no_deadline);
+  // Whether the current actor has the lock, and not shared.
+  [[nodiscard]] bool owns(const void* address);
   // Returns how it was held.
   Hold unlock(const void* address);
 
@@ -36,13 +43,15 @@ class Locks {
   int futex_wait(void* address, std::uint32_t expected, VirtualTime deadline);
   unsigned futex_wake(const void* address, unsigned count);
 
-  // An acquire and a release on `address` that happen inside a library.
-  void synchronise(const void* address);
+  // Synchronisation that is known of but not seen, as inside a library: `address` only names it.
+  void acquire_unseen(const void* address);
+  void release_unseen(const void* address);
 
  private:
   struct Lock {
     const void* address = nullptr;
     ActorSet holders = 0;
+    ActorSet waiting_writers = 0;
     Hold hold = Hold::exclusive;
     std::array<std::uint32_t, max_actors> depth{};
     Knowledge from_writers;

@@ -14,13 +14,16 @@ std::string verb_of(const Access& access) {
 void Memory::reset() {
   shadow_.reset();
   reusable_.clear();
+  ignoring_ = {};
+  benign_ = saved_benign_;
+  unseen_store_ = false;
 }
 
 // The step is the one that the caller is about to add to the trace.
 Access Memory::access_now(bool writes, bool atomic) const {
   const ActorId actor = execution_.current();
   const auto step = static_cast<StepId>(execution_.tracing() ? execution_.outcome().trace.steps.size() : 0);
-  return {execution_.pc(), step, model_.knowledge(actor).happened[actor], actor, writes, atomic};
+  return {execution_.pc(), step, model_.knowledge(actor).happened[actor], actor, writes, atomic, ignoring_[actor] > 0};
 }
 
 void Memory::check_heap(const Step& step, std::size_t size) {
@@ -41,10 +44,27 @@ void Memory::check_heap(const Step& step, std::size_t size) {
                    {{block.allocated, "allocates it"}, {execution_.note(step), "reaches outside it"}}});
 }
 
+bool Memory::is_excused(const Access& earlier, const Access& access, const Step& step) {
+  const auto holds_it = [address = static_cast<const std::byte*>(step.address)](std::span<const std::byte> range) {
+    return address >= range.data() && address < range.data() + range.size();
+  };
+  if (earlier.ignored || access.ignored || std::ranges::any_of(benign_, holds_it)) {
+    execution_.outcome().limits |= Limit::annotation;
+    return true;
+  }
+  return excuse_ && excuse_(earlier.pc) && excuse_(access.pc);
+}
+
 void Memory::check_race(const Shadow::Cell& cell, const Access& access, const Step& step) {
-  const Access* earlier = shadow_.conflict(cell, access, model_.knowledge(access.actor).happened);
-  if (earlier == nullptr || (excuse_ && excuse_(earlier->pc) && excuse_(access.pc))) [[likely]] {
+  const Access* earlier = shadow_.conflict(cell, access, model_.knowledge(access.actor).happened,
+                                           [&](const Access& other) { return is_excused(other, access, step); });
+  if (earlier == nullptr) [[likely]] {
     return;
+  }
+  if (unseen_store_) {
+    execution_.refuse(
+        "it changes an atomic in assembly or in code that is not instrumented, so a race cannot be told from "
+        "synchronisation; use std::atomic there when STRESSPRIM_EXPLORE is defined");
   }
   const std::string verb = step.action == Action::deallocate ? "frees" : verb_of(access);
   execution_.fail({"data-race",
@@ -88,12 +108,14 @@ void Memory::touch(const void* object) {
 }
 
 Heap::Block* Memory::reuse(std::size_t size, std::size_t alignment) {
-  for (auto freed = reusable_.rbegin(); freed != reusable_.rend(); ++freed) {
+  const bool oldest_first = execution_.conditions().reuse == Reuse::oldest;
+  for (auto tried = 0; tried < std::ssize(reusable_); ++tried) {
+    const auto freed = oldest_first ? reusable_.begin() + tried : reusable_.end() - 1 - tried;
     Heap::Block& block = heap_.block_at(freed->start);
     if (!Heap::revive(block, size, alignment)) continue;
     // The standard has a deallocation happen before the next allocation of the same storage.
     model_.learn(execution_.current(), freed->by);
-    reusable_.erase(std::next(freed).base());
+    reusable_.erase(freed);
     return &block;
   }
   return nullptr;
@@ -106,8 +128,8 @@ void* Memory::allocate(std::size_t size, std::size_t alignment) {
     // No heap could give this, and the code may be meant to cope.
     constexpr std::size_t absurd_size = std::size_t{1} << 40;
     if (size >= absurd_size) return nullptr;
-    execution_.end(Ending::unsupported, {.message = "it allocates more than " + std::to_string(Heap::capacity >> 20) +
-                                                    " MiB in a schedule"});
+    execution_.refuse("it allocates more than " + std::to_string(Heap::capacity >> 20) +
+                      " MiB in a schedule; give it smaller sizes when STRESSPRIM_EXPLORE is defined");
   }
   block->allocated = execution_.note({Action::allocate, block->start, size});
   return block->start;
@@ -132,7 +154,7 @@ void Memory::deallocate(void* address) {
   block.freed = execution_.note(step);
   Heap::release(block);
   execution_.outcome().concurrent_frees += actor != main_actor;
-  if (execution_.conditions().reuse_memory) {
+  if (execution_.conditions().reuse != Reuse::never) {
     reusable_.push_back({block.start, model_.knowledge(actor)});
     model_.tick(actor);
   }
@@ -149,8 +171,8 @@ void Memory::check_leaks(const Image& image, std::vector<Bytes> roots) {
   roots.insert(roots.end(), libraries.begin(), libraries.end());
   const auto lost = heap_.unreachable(roots);
   if (lost.empty()) {
-    execution_.end(Ending::unsupported, {.message = "it leaves memory with a library that is not instrumented, whose "
-                                                    "state cannot be put back between schedules"});
+    execution_.refuse(
+        "it leaves memory with a library that is not instrumented, whose state cannot be put back between schedules");
   }
   std::size_t total = 0;
   for (const Heap::Block* block : lost) total += block->size;

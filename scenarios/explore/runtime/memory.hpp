@@ -21,6 +21,12 @@ class Memory {
   void reset();
   void excuse_races(Excuse excuse) { excuse_ = std::move(excuse); }
 
+  // Annotations. Accesses are not checked for races while the actor's sum of `change`s is positive.
+  void ignore_races(int change) { ignoring_[execution_.current()] += change; }
+  // A range that is declared before `save` is there in every schedule.
+  void allow_races(std::span<const std::byte> range) { benign_.push_back(range); }
+  void save() { saved_benign_ = benign_; }
+
   void plain_access(const void* address, std::size_t size, bool writes);
   // The use of a lock or the like, which must be alive and built.
   void touch(const void* object);
@@ -61,6 +67,7 @@ class Memory {
 
   void check(const Step& step, std::size_t size, bool writes, bool atomic);
   void check_heap(const Step& step, std::size_t size);
+  bool is_excused(const Access& earlier, const Access& access, const Step& step);
   void check_race(const Shadow::Cell& cell, const Access& access, const Step& step);
   [[nodiscard]] Access access_now(bool writes, bool atomic) const;
   Location& location(void* address, std::size_t size);
@@ -73,6 +80,10 @@ class Memory {
   Shadow shadow_;
   std::vector<Freed> reusable_;
   Excuse excuse_;
+  std::array<int, max_actors> ignoring_{};
+  std::vector<std::span<const std::byte>> benign_;
+  std::vector<std::span<const std::byte>> saved_benign_;
+  bool unseen_store_ = false;
 };
 
 }  // namespace stressprim::explore

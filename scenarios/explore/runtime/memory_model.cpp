@@ -1,5 +1,6 @@
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include <stressprim/scenarios/explore/runtime/memory_model.hpp>
 
@@ -23,7 +24,7 @@ bool overlaps(const Location& location, const void* address, std::size_t size) {
 
 Store& append(Location& location, Word value, const Knowledge& released) {
   const bool changed = location.count == 0 || location.at_age(0).value != value;
-  ++location.count;
+  if (++location.count > location.stores.size() && location.count <= Location::history) location.stores.emplace_back();
   Store& store = location.at_age(0);
   store.changed = changed;
   store.value = value;
@@ -71,7 +72,7 @@ Location& MemoryModel::locate(std::uint32_t& list, void* address, std::size_t si
     found = &locations_[used_];
     found->address = address;
     found->size = static_cast<std::uint8_t>(size);
-    found->mixed = false;
+    found->mixed = found->changed_unseen = false;
     found->next = list;
     found->count = 0;
     list = used_;
@@ -80,7 +81,7 @@ Location& MemoryModel::locate(std::uint32_t& list, void* address, std::size_t si
   // A value that we did not see stored was put there by code that is not instrumented.
   const Word value = read_word(address, size);
   if (found->count == 0 || (!found->mixed && found->at_age(0).value != value)) {
-    found->count = 0;
+    found->changed_unseen = std::exchange(found->count, 0) != 0;
     append(*found, value, {});
   }
   found->at_age(0).value = value;

@@ -1,6 +1,6 @@
 // The C++20 memory model, as far as executing one thread at a time can show it.
 //
-// Each atomic keeps its last few stores, in the order in which they ran. A load may read any of them that coherence
+// Each atomic keeps its latest stores, in the order in which they ran. A load may read any of them that coherence
 // allows: none older than one which an access visible to the loader has written or read.
 #pragma once
 
@@ -23,16 +23,17 @@ struct Store {
 };
 
 struct Location {
-  static constexpr unsigned history = 6;
+  static constexpr unsigned history = 256;
 
   Store& at_age(unsigned age) { return stores[(count - 1 - age) % history]; }
 
   void* address;
   std::uint8_t size;
-  bool mixed;          // accessed in more than one size, so only memory itself has its value
-  std::uint32_t next;  // in the same word of memory
+  bool mixed;           // accessed in more than one size, so only memory itself has its value
+  bool changed_unseen;  // by code that is not instrumented
+  std::uint32_t next;   // in the same word of memory
   std::uint32_t count;
-  std::array<Store, history> stores;
+  std::vector<Store> stores;  // a ring, which grows up to `history`
 };
 
 Word read_word(const void* address, std::size_t size);

@@ -57,10 +57,17 @@ void Runtime::load(const std::filesystem::path& file, const std::function<void()
   if (!instrumented_) {
     throw engine::Unsupported(file.string() + " was not compiled with -fsanitize=thread, so nothing in it can be seen");
   }
-  if (starts_threads_) throw engine::Unsupported("it starts threads of its own when it is loaded");
+  if (!refusal_.empty()) throw engine::Unsupported("when it is loaded, " + refusal_);
   image_.save();
   heap.save();
+  memory.save();
   thread_exit.save();
+}
+
+void Runtime::refuse_instruction(std::uintptr_t pc, std::string reason) {
+  constexpr std::byte illegal_opcode{0x06};  // on x86-64
+  Image::patch_code(pc, illegal_opcode);
+  refused_instructions_[pc] = std::move(reason);
 }
 
 void Runtime::drive(const std::function<void()>& driver, const std::function<void(bool)>& watch, Switching switching) {
@@ -99,6 +106,7 @@ Outcome& Runtime::run(Trial& trial, Scheduler& scheduler, Conditions conditions,
   execution.reset(*carriers_, scheduler, conditions, tracing);
   thread_locals_ = {};
   allocations_until_failure_ = {};
+  last_throws_ = {};
   trial_ = &trial;
   carriers_->run();
   trial_ = nullptr;
@@ -120,7 +128,8 @@ void Runtime::act(ActorId actor) {
   } catch (const engine::Violation& violation) {
     execution.fail_here("invariant", violation.what());
   } catch (...) {
-    execution.fail_here("exception", actor_name(actor) + " let an exception out: " + describe_current_exception());
+    execution.fail(
+        {"exception", actor_name(actor) + " let an exception out: " + describe_current_exception(), {last_throw()}});
   }
   if (actor == main_actor) check_leaks();
   execution.exit_actor();
@@ -159,19 +168,21 @@ void Runtime::end_call(std::uint64_t tag) {
 // A crash ends the schedule and not the process, so it can be shrunk like any other failure.
 void Runtime::catch_crashes() {
   struct sigaction action{};
-  action.sa_handler = on_signal;
-  action.sa_flags = SA_ONSTACK | SA_NODEFER;
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_ONSTACK | SA_NODEFER | SA_SIGINFO;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) ::sigaction(signal, &action, nullptr);
   std::set_terminate(on_terminate);
 }
 
-void Runtime::on_signal(int signal) {
+void Runtime::on_signal(int signal, siginfo_t* details, void*) {
   observer = nullptr;
   Runtime& self = instance();
   if (self.trial_ == nullptr) {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
+  const auto refused = self.refused_instructions_.find(reinterpret_cast<std::uintptr_t>(details->si_addr));
+  if (signal == SIGILL && refused != self.refused_instructions_.end()) self.execution.refuse(refused->second);
   self.execution.fail_here("crash", actor_name(self.execution.current()) + " got SIG" + ::sigabbrev_np(signal) + " (" +
                                         ::strsignal(signal) + ")");
 }

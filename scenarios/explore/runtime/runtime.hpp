@@ -2,9 +2,12 @@
 #pragma once
 
 #include <atomic>
+#include <csignal>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
+#include <string>
 
 #include <stressprim/scenarios/explore/runtime/locks.hpp>
 #include <stressprim/scenarios/explore/runtime/thread_exit.hpp>
@@ -52,7 +55,14 @@ class Runtime {
   [[nodiscard]] const Image& image() const { return image_; }
   // The twin's first static constructor calls this.
   void note_instrumented() { instrumented_ = image_.find(file_); }
-  void note_own_thread() { starts_threads_ = true; }
+  // While the twin is being loaded: it does something that cannot be explored.
+  void refuse_loading(std::string reason) { refusal_ = std::move(reason); }
+  // After loading: an actor that reaches the twin's instruction at `pc` ends the search, for this reason.
+  void refuse_instruction(std::uintptr_t pc, std::string reason);
+
+  // Within a hook: the current actor throws. `last_throw` is then that step, as evidence.
+  void note_throw() { last_throws_[execution.current()] = execution.note({.action = Action::fault, .value = 1}); }
+  [[nodiscard]] Evidence last_throw() const { return {last_throws_[execution.current()], "is not caught"}; }
 
   MemoryModel model;
   Execution execution{model};
@@ -68,13 +78,15 @@ class Runtime {
   void play(ActorId actor);
   void check_leaks();
   static void catch_crashes();
-  static void on_signal(int signal);
+  static void on_signal(int signal, siginfo_t* details, void*);
   [[noreturn]] static void on_terminate();
 
   std::filesystem::path file_;
   Image image_;
   bool instrumented_ = false;
-  bool starts_threads_ = false;
+  std::string refusal_;
+  std::map<std::uintptr_t, std::string> refused_instructions_;
+  std::array<StepId, max_actors> last_throws_{};
   std::unique_ptr<Carriers> carriers_;
   std::array<Bytes, max_actors> thread_locals_;
   std::array<int, max_actors> allocations_until_failure_{};

@@ -45,15 +45,17 @@ class Scripted final : public Scheduler {
 class Seeded : public Scheduler {
  public:
   unsigned choose(Moment, Choice choice, unsigned alternatives) final {
-    if (choice == Choice::waiter) return static_cast<unsigned>(random_.below(alternatives));
+    if (choice == Choice::any) return static_cast<unsigned>(random_.below(alternatives));
     if (!random_.chance(choice == Choice::stale_read ? stale_rate_ : spurious_rate_)) return 0;
+    // Among many stores the oldest would seldom be drawn, and it is often the one that does harm.
+    if (choice == Choice::stale_read && random_.chance(oldest_share)) return alternatives - 1;
     return 1 + static_cast<unsigned>(random_.below(alternatives - 1));
   }
 
  protected:
   explicit Seeded(std::uint64_t seed) : random_(seed) {
     constexpr std::array stale_rates{0.0, 0.1, 0.5, 0.9};
-    constexpr std::array spurious_rates{0.0, 0.1};
+    constexpr std::array spurious_rates{0.0, 0.0, 0.1, 0.5};
     stale_rate_ = stale_rates[random_.below(stale_rates.size())];
     spurious_rate_ = spurious_rates[random_.below(spurious_rates.size())];
   }
@@ -68,6 +70,8 @@ class Seeded : public Scheduler {
   engine::Random random_;
 
  private:
+  static constexpr double oldest_share = 0.25;
+
   double stale_rate_;
   double spurious_rate_;
 };
@@ -116,8 +120,9 @@ class Pct final : public Seeded {
 
   ActorId pick(const Crossroads& at) override {
     const ActorSet candidates = at.runnable | at.dozing;
-    // A spinner that writes is not recognised as one, and would keep its priority for ever.
-    if (++picks_ > patience_) return any_of(candidates);
+    // Two actors that keep waking each other would keep their priorities for ever.
+    if (switches_ > patience_) return any_of(candidates);
+    ++picks_;
     if (at.yielding || std::find(change_points_.begin(), change_points_.end(), picks_) != change_points_.end()) {
       priorities_[at.moment.actor] = --lowest_;
     }
@@ -125,6 +130,7 @@ class Pct final : public Seeded {
     for (ActorId actor = best + 1; actor < max_actors; ++actor) {
       if ((candidates & only(actor)) != 0 && priorities_[actor] > priorities_[best]) best = actor;
     }
+    switches_ += best != at.moment.actor;
     return best;
   }
 
@@ -137,6 +143,7 @@ class Pct final : public Seeded {
   std::array<std::uint32_t, max_depth - 1> change_points_{};
   std::int64_t lowest_ = 0;
   std::uint32_t picks_ = 0;
+  std::uint32_t switches_ = 0;
   std::uint32_t patience_;
 };
 
@@ -163,6 +170,11 @@ constexpr std::array<Recipe, 10> recipes{{
     {make_seeded<Pct>, 5},
 }};
 
+// From `least` to `most`, and above n with probability least / n: each order of magnitude then costs the same time.
+std::uint32_t draw_long_tailed(engine::Random& random, std::uint32_t least, std::uint32_t most) {
+  return static_cast<std::uint32_t>(std::min<double>(least / (1 - random.unit()), most));
+}
+
 }  // namespace
 
 ActorId plain_pick(const Crossroads& at) {
@@ -174,6 +186,24 @@ ActorId plain_pick(const Crossroads& at) {
 
 std::unique_ptr<Scheduler> scripted_scheduler(std::vector<Departure> departures) {
   return std::make_unique<Scripted>(std::move(departures));
+}
+
+Conditions draw_conditions(engine::Random& random, std::uint32_t steps) {
+  constexpr std::array reuses{Reuse::never, Reuse::never,  Reuse::never,  Reuse::never,  Reuse::never,
+                              Reuse::never, Reuse::newest, Reuse::newest, Reuse::newest, Reuse::oldest};
+  constexpr double fenced_share = 0.6;
+  constexpr double unsliced_share = 0.75;
+  constexpr double longer_than_expected_share = 0.125;
+  constexpr double unyielding_share = 0.3;
+  // Either allows a run that is longer than the limit on steps.
+  constexpr std::uint32_t most_slices = 1 << 10;
+  constexpr std::uint32_t most_yields = 1 << 16;
+
+  Conditions conditions{.reuse = reuses[random.below(reuses.size())], .fence_calls = random.chance(fenced_share)};
+  if (random.chance(unsliced_share)) conditions.ignored_slices = 2 * steps / time_slice;
+  if (random.chance(longer_than_expected_share)) conditions.ignored_slices += draw_long_tailed(random, 1, most_slices);
+  if (random.chance(unyielding_share)) conditions.ignored_yields = draw_long_tailed(random, 4, most_yields);
+  return conditions;
 }
 
 std::unique_ptr<Scheduler> draw_scheduler(engine::Random& random, std::uint32_t length) {

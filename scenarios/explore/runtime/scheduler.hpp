@@ -26,8 +26,8 @@ struct Crossroads {
   bool has_written;  // its last step changed an atomic
 };
 
-// Alternative 0 is always the ordinary one: the latest store, no spurious event, the first waiter.
-enum class Choice : std::uint8_t { stale_read, spurious_event, waiter };
+// Alternative 0 is always the ordinary one: the latest store, no spurious event, the first waiter or CPU.
+enum class Choice : std::uint8_t { stale_read, spurious_event, any };
 
 class Scheduler {
  public:
@@ -46,10 +46,20 @@ struct Departure {
   unsigned value;
 };
 
+// An actor that has run for this many turns is made to yield, since it may be spinning in a way that writes.
+inline constexpr std::uint32_t time_slice = 500;
+
+// Never reusing a freed block finds use after free. Reusing one at once finds ABA.
+enum class Reuse : std::uint8_t { never, newest, oldest };
+
 struct Conditions {
-  bool reuse_memory = false;  // at once, which finds ABA; otherwise never, which finds use after free
-  bool fence_calls = false;   // a call sees the stores of every call that returned before it began
-  bool patient = false;       // allows far more steps, to tell a long spin from an endless one
+  Reuse reuse = Reuse::never;
+  bool fence_calls = false;  // a call sees the stores of every call that returned before it began
+  bool patient = false;      // allows far more steps, to tell a long spin from an endless one
+  // A real thread may go on for any time while the others stand still. So many of the first ends of time slices, and of
+  // the first yields and spins, lead to no switch.
+  std::uint32_t ignored_slices = 0;
+  std::uint32_t ignored_yields = 0;
 };
 
 // With the program, this is all that an execution depends on.
@@ -60,6 +70,9 @@ struct Schedule {
 
 // Follows `departures` where they apply, and the plain policy elsewhere.
 std::unique_ptr<Scheduler> scripted_scheduler(std::vector<Departure> departures);
+
+// For an execution of about `steps` steps.
+Conditions draw_conditions(engine::Random& random, std::uint32_t steps);
 
 // One of the random and PCT schedulers. `length` is about how many picks an execution has.
 std::unique_ptr<Scheduler> draw_scheduler(engine::Random& random, std::uint32_t length);

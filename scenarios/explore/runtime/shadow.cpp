@@ -10,7 +10,7 @@ constexpr std::size_t initial_slots = 512;
 // Whether all that could race with `earlier` from now on would race with `later` too.
 bool supersedes(const Access& later, const Access& earlier, const VectorClock& happened) {
   return earlier.time <= happened[earlier.actor] && (later.writes || !earlier.writes) &&
-         (earlier.atomic || !later.atomic);
+         (earlier.atomic || !later.atomic) && (earlier.ignored || !later.ignored);
 }
 
 }  // namespace

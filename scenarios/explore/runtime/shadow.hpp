@@ -16,6 +16,7 @@ struct Access {
   ActorId actor;
   bool writes;
   bool atomic;
+  bool ignored;            // by an annotation
   std::uint8_t bytes = 0;  // of the word, a bit each
   std::uint32_t next = 0;
 };
@@ -36,12 +37,14 @@ class Shadow {
   // The reference lasts until the next call.
   Cell& cell(std::uintptr_t address) { return page(address / page_size).cells[address % page_size / word_size]; }
 
-  // An access in `cell` that races with `access`, whose actor knows of `happened`, or null.
-  [[nodiscard]] const Access* conflict(const Cell& cell, const Access& access, const VectorClock& happened) const {
+  // An access in `cell` that races with `access`, whose actor knows of `happened`, and is not excused; or null.
+  template <class Excuse>
+  [[nodiscard]] const Access* conflict(const Cell& cell, const Access& access, const VectorClock& happened,
+                                       Excuse is_excused) const {
     for (std::uint32_t index = cell.accesses; index != 0; index = accesses_[index].next) {
       const Access& earlier = accesses_[index];
       if (earlier.time > happened[earlier.actor] && (earlier.bytes & access.bytes) != 0 &&
-          (earlier.writes || access.writes) && !(earlier.atomic && access.atomic)) {
+          (earlier.writes || access.writes) && !(earlier.atomic && access.atomic) && !is_excused(earlier)) {
         return &earlier;
       }
     }

@@ -16,7 +16,7 @@ enum class Action : std::uint8_t {
   write,
   allocate,
   deallocate,
-  fault,
+  fault,  // or, with a value of 1, a throw
   // Points at which they may.
   load,
   store,

@@ -1,10 +1,14 @@
 stressprim_python_tests()
 
+stressprim_add_plugin(tally plugins/tally.cpp)
+stressprim_add_plugin(asserting plugins/asserting.cpp)
+target_link_libraries(asserting PRIVATE GTest::gtest)
+
 if(NOT TARGET stressprim_exploration)
   return()
 endif()
 
-set(samples samples/litmus.cpp samples/correct.cpp samples/broken.cpp)
+set(samples samples/litmus.cpp samples/correct.cpp samples/broken.cpp samples/rare.cpp samples/system.cpp)
 stressprim_add_plugin(explore_samples ${samples})
 set_target_properties(explore_samples PROPERTIES EXCLUDE_FROM_ALL ON)
 
@@ -27,7 +31,7 @@ if(STRESSPRIM_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   list(TRANSFORM samples PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
   add_custom_command(OUTPUT clang_samples.explore.so
     COMMAND "${STRESSPRIM_CLANG}" -std=c++20 -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic ${abseil_flag}
-            ${compile_flags} ${link_flags} ${samples} -o clang_samples.explore.so
+            "-I${STRESSPRIM_INCLUDE_DIR}" ${compile_flags} ${link_flags} ${samples} -o clang_samples.explore.so
     DEPENDS ${samples} samples/sample.hpp VERBATIM)
   add_custom_target(explore_clang_samples ALL DEPENDS clang_samples.explore.so)
   add_test(NAME explore_test_with_clang COMMAND explore_test)
@@ -35,8 +39,7 @@ if(STRESSPRIM_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
                        ENVIRONMENT "SAMPLES_TWIN=${CMAKE_CURRENT_BINARY_DIR}/clang_samples.explore.so")
 endif()
 
-# For the tests of the commands. Of all but the first only the twin is built, which a test puts beside the first.
-stressprim_add_plugin(tally plugins/tally.cpp)
+# Of these only the twin is built, which a test pairs with tally.so.
 function(stressprim_other_twin name source definition)
   stressprim_add_plugin(${name} ${source})
   set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON COMPILE_DEFINITIONS ${definition})
@@ -48,6 +51,3 @@ stressprim_other_twin(tally_mended plugins/tally.cpp MENDED)
 stressprim_other_twin(unseen_semaphore plugins/unseen.cpp SEMAPHORE)
 stressprim_other_twin(unseen_static plugins/unseen.cpp LIBRARY uninstrumented_static)
 stressprim_other_twin(unseen_shared plugins/unseen.cpp LIBRARY uninstrumented_shared)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  stressprim_other_twin(unseen_assembly plugins/unseen.cpp ASSEMBLY)
-endif()

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <gtest/gtest.h>
+#include <sys/sysinfo.h>
 
 #include <stressprim/scenarios/engine/detail/errors.hpp>
 #include <stressprim/scenarios/explore/narrative.hpp>
@@ -46,8 +47,10 @@ class SampleTrial final : public Trial {
 
   const Outcome& draw(engine::Random& random) {
     constexpr std::uint32_t usual_picks = 10;
-    return Runtime::instance().run(*this, *draw_scheduler(random, usual_picks), {.reuse_memory = random.chance(0.5)},
-                                   false);
+    const Conditions conditions = draw_conditions(random, most_steps_);
+    const Outcome& outcome = Runtime::instance().run(*this, *draw_scheduler(random, usual_picks), conditions, false);
+    most_steps_ = std::max(most_steps_, outcome.steps - outcome.ignored_steps);
+    return outcome;
   }
 
   const Outcome& follow(Schedule schedule) {
@@ -65,6 +68,7 @@ class SampleTrial final : public Trial {
  private:
   static inline samples::Library* library_ = nullptr;
   std::vector<void (*)()> threads_;
+  std::uint32_t most_steps_ = 0;
 };
 
 void drive(const std::function<void()>& driver, Switching switching = Switching::fastest) {
@@ -75,19 +79,26 @@ struct Expectation {
   const char* sample;
   Outcomes outcomes;
   int schedules = 1500;
+  unsigned limits = 0;  // that some schedule meets
 };
 
 void expect_outcomes(const std::vector<Expectation>& expectations, Switching switching = Switching::fastest) {
   for (const Expectation& expected : expectations) {
     SampleTrial trial(expected.sample);
     Outcomes seen;
+    unsigned limits = 0;
     engine::Random random(1);
     drive(
         [&] {
-          for (int count = 0; count < expected.schedules; ++count) seen.insert(SampleTrial::text(trial.draw(random)));
+          for (int count = 0; count < expected.schedules; ++count) {
+            const Outcome& outcome = trial.draw(random);
+            seen.insert(SampleTrial::text(outcome));
+            limits |= outcome.limits;
+          }
         },
         switching);
     EXPECT_EQ(seen, expected.outcomes) << expected.sample;
+    EXPECT_EQ(limits, expected.limits) << expected.sample;
   }
 }
 
@@ -138,7 +149,7 @@ TEST(Litmus, IndependentReads) {
 TEST(CorrectCode, Locks) {
   expect_outcomes({{"mutex", {"01", "10"}},
                    {"spin_lock", {"01", "10"}},
-                   {"recursive_timed_mutex", {"01", "10"}},
+                   {"recursive_timed_mutex", {"01", "10"}, 1500, Limit::long_wait},
                    {"shared_mutex", any_two},
                    {"neighbouring_bytes", {""}}});
 #ifdef STRESSPRIM_TEST_ABSEIL
@@ -148,9 +159,10 @@ TEST(CorrectCode, Locks) {
 
 TEST(CorrectCode, Waiting) {
   expect_outcomes({{"condition_variable", {"1"}},
-                   {"generous_timeout", {"1"}},
+                   {"generous_timeout", {"1"}, 1500, Limit::long_wait},
                    {"short_timeout", {"0", "1"}},
-                   {"spin_until_a_sleeper_wakes", {"1"}, 20},
+                   {"spin_until_a_sleeper_wakes", {"1"}, 20, Limit::long_wait},
+                   {"generous_timeout_beside_a_spinner", {"1"}, 1500, Limit::long_wait},
                    {"future", {"1"}},
                    {"atomic_wait", {"1"}},
                    {"atomic_wait_on_bool", {"1"}}});
@@ -187,6 +199,57 @@ TEST(BrokenCode, Progress) {
                    {"own_thread", {"refused"}, 2}});
 }
 
+TEST(RareSchedules, AThreadMayRunForLongWhileOthersStandStill) {
+  const Outcomes either{"0", "1"};
+  expect_outcomes({{"long_call", either, 100},
+                   {"very_long_call", either, 50},
+                   {"spin_runs_out", either},
+                   {"yields_run_out", either}});
+}
+
+TEST(RareSchedules, ALoadMayBeVeryStale) {
+  expect_outcomes({{"old_store", {"", "0", "1"}, 5000},
+                   {"stale_after_idling", {"", "0", "1"}},
+                   {"too_old_store", {"", "0"}, 300, Limit::old_store}});
+}
+
+TEST(RareSchedules, TheSystemMayDoAsItPleases) {
+  expect_outcomes({{"older_block", {"0", "1"}, 100}, {"preempted_between_clock_reads", {"0", "1"}, 200}});
+  if (::get_nprocs() > 1) expect_outcomes({{"migration", {"0", "1"}, 100}});
+}
+
+TEST(System, LocksGiveTheErrorsThatPosixPromises) {
+  expect_outcomes({{"error_checking_mutex", {"111"}, 2},
+                   {"relocked_rwlock", {"11"}, 2},
+                   {"relocked_mutex", {"deadlock"}, 2},
+                   {"second_read_before_writer", {""}},
+                   {"second_read_behind_writer", {"", "deadlock"}}});
+}
+
+TEST(System, AFutexMayWakeForNoReason) {
+  expect_outcomes({{"futex_in_loop", {"1"}}, {"futex_without_loop", {"0", "1"}}});
+}
+
+TEST(System, CodeDoesNotKnowThatItIsInstrumented) { expect_outcomes({{"weaker_in_production", {"", "data-race"}}}); }
+
+TEST(System, AnnotationsAreBelievedAndNoted) {
+  expect_outcomes({{"annotated_order", {"", "1"}, 100, Limit::annotation},
+                   {"annotated_read", {"0", "1"}, 100, Limit::annotation},
+                   {"annotated_read_and_another", {"data-race"}, 100, Limit::annotation},
+                   {"annotated_race", {""}, 100, Limit::annotation}});
+}
+
+TEST(System, WhatCannotBeSeenIsNeitherPassedNorBlamed) {
+  expect_outcomes({{"mmap", {"refused"}, 2}});
+#ifdef __x86_64__
+  expect_outcomes({{"lock_by_xchg", {"refused"}, 100},
+                   {"lock_by_bts", {"refused"}, 100},
+                   {"unlock_by_mov", {"refused"}, 100},
+                   {"mfence", {"refused"}, 2},
+                   {"harmless_assembly", {"1"}, 2}});
+#endif
+}
+
 TEST(Switching, ThroughTheKernelGivesTheSameOutcomes) {
   expect_outcomes({{"sb_relaxed", any_two, 100},
                    {"thread_local", {"11"}, 10},
@@ -197,7 +260,9 @@ TEST(Switching, ThroughTheKernelGivesTheSameOutcomes) {
 }
 
 TEST(Schedules, RepeatExactlyFromTheirText) {
-  for (const char* sample : {"iriw_acquire", "short_timeout", "call_once", "unfenced_hazard", "lost_wakeup"}) {
+  for (const char* sample :
+       {"iriw_acquire", "short_timeout", "call_once", "unfenced_hazard", "lost_wakeup", "long_call", "spin_runs_out",
+        "futex_without_loop", "older_block", "preempted_between_clock_reads"}) {
     SampleTrial trial(sample);
     engine::Random random(2);
     drive([&] {
@@ -213,8 +278,8 @@ TEST(Schedules, RepeatExactlyFromTheirText) {
 }
 
 TEST(Schedules, DamagedTextIsRefused) {
-  for (const char* text :
-       {"", "reuse", "fenced reuse", "reuse fenced 0.1", "reuse fenced 9.1>0", "reuse fenced 0.1?1"}) {
+  for (const char* text : {"", "reuse", "fenced reuse", "reuse fenced 0.1", "reuse fenced 9.1>0", "reuse fenced 0.1?1",
+                           "reuse fenced slices", "reuse fenced steps=1", "reuse fenced yields=-1"}) {
     EXPECT_THROW(decode_schedule(text), engine::BadInput) << text;
   }
 }

@@ -3,25 +3,12 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
 SANITIZED = bool(os.environ.get("STRESSPRIM_SANITIZE"))
 needs_explorer = pytest.mark.skipif(SANITIZED, reason="a sanitizer build has no explorer")
-
-
-@pytest.fixture
-def use_twin(build, tmp_path):
-    """Copies the tally plugin to the scratch folder, with the given file as its twin."""
-    folder = build / "tests/scenarios/explore"
-
-    def use(name):
-        if not (folder / name).exists():
-            pytest.skip(f"{name} is not built for this processor")
-        shutil.copy(folder / "tally.so", tmp_path)
-        shutil.copy(folder / name, tmp_path / "tally.explore.so")
-
-    return use
 
 
 def explore_tally(stressprim, implementation, *arguments, exit):
@@ -76,7 +63,7 @@ def test_a_wrong_result_is_shrunk_to_two_calls_and_one_departure(failure):
     assert failure["kind"] == "wrong-result"
     assert [(event["operation"], event["result"]) for event in failure["history"]] == [("take()", "0")] * 2
     assert len(failure["replay"]["schedule"].split()) == 3
-    assert {os.path.basename(step["file"]) for step in failure["steps"] if "file" in step} == {"tally.cpp"}
+    assert {os.path.basename(step["file"]) for step in failure["steps"] if "file" in step} <= {"tally.cpp", "tally.hpp"}
 
 
 @needs_explorer
@@ -100,6 +87,36 @@ def test_replay_of_changed_code_says_so_and_explores_the_program(stressprim, fai
     case = stressprim.report("replay", "found.json")["cases"][0]
     assert case["status"] == "passed" and "no longer applies" in case["warnings"][0]
     assert case["counters"]["programs"] == 1 and case["counters"]["schedules"] > 1
+
+
+@needs_explorer
+def test_replay_keeps_a_failure_that_takes_other_steps(stressprim, use_twin):
+    use_twin("tally.explore.so")
+    explore_tally(stressprim, "too-much", exit=1)
+    use_twin("tally_mended.explore.so")
+    [case] = stressprim.report("replay", "found.json", exit=1)["cases"]
+    assert "still fails" in case["warnings"][0]
+
+
+@needs_explorer
+def test_replay_does_not_pass_over_a_failure_that_has_no_schedule(stressprim, failure, use_twin):
+    file = stressprim.folder / "found.json"
+    report = json.loads(file.read_text())
+    report["cases"].append({**report["cases"][0], "id": "other", "failure": {"kind": "hang", "message": "no progress"}})
+    file.write_text(json.dumps(report))
+    use_twin("tally_mended.explore.so")
+    cases = stressprim.report("replay", file, exit=4)["cases"]
+    assert [case["status"] for case in cases] == ["passed", "inconclusive"]
+
+
+@needs_explorer
+def test_replay_takes_no_built_in_code_for_a_plugin_of_the_same_name(stressprim, built):
+    stressprim("explore", "spsc-queue", "--impl", "relaxed-publish", "-o", "race.json", exit=1)
+    file = stressprim.folder / "race.json"
+    report = json.loads(file.read_text())
+    report["cases"][0]["failure"]["replay"]["plugin"] = "mine.so"
+    file.write_text(json.dumps(report))
+    assert "no plugin" in stressprim("replay", file, "--plugin", built / "tally.so", exit=2).stderr
 
 
 @needs_explorer
@@ -146,14 +163,42 @@ def test_a_long_spin_is_told_from_a_livelock(stressprim, use_twin):
     ("tally.so", "atomic", "not compiled with -fsanitize=thread"),
     ("tally.explore.so", "own-thread", "threads of its own"),
     ("unseen_semaphore.explore.so", "atomic", "sem_wait"),
-    ("unseen_assembly.explore.so", "atomic", "unseen.cpp:"),
     ("unseen_static.explore.so", "atomic", "links uninstrumented_function()"),
     ("unseen_shared.explore.so", "atomic", "libuninstrumented_shared.so"),
 ])
-def test_code_that_cannot_be_seen_is_skipped_with_the_reason(stressprim, use_twin, twin, implementation, reason):
+def test_code_that_cannot_be_seen_is_inconclusive(stressprim, use_twin, twin, implementation, reason):
     use_twin(twin)
-    case = explore_tally(stressprim, implementation, exit=2)
-    assert case["status"] == "skipped" and reason in case["reason"]
+    case = explore_tally(stressprim, implementation, exit=4)
+    assert case["status"] == "inconclusive" and reason in case["reason"] and "stressprim stress" in case["reason"]
+
+
+@needs_explorer
+def test_a_case_that_cannot_be_explored_does_not_hide_behind_a_pass(stressprim, built):
+    cases = stressprim.report("explore", "--plugin", built / "tally.so", "--impl", "atomic,own-thread",
+                              "--schedules", "100", exit=4)["cases"]
+    assert [case["status"] for case in cases] == ["passed", "inconclusive"]
+
+
+@needs_explorer
+def test_a_limit_that_was_met_is_a_warning(stressprim, use_twin):
+    use_twin("tally.explore.so")
+    assert not explore_tally(stressprim, "atomic", "--schedules", "100", exit=0)["warnings"]
+    [warning] = explore_tally(stressprim, "long-sleep", "--schedules", "100", exit=0)["warnings"]
+    assert "100 ms" in warning
+
+
+@needs_explorer
+@pytest.mark.parametrize("command", [["explore", "--plugin", "tally.so", "--impl", "two-steps"], ["replay", "found.json"]])
+def test_the_twin_of_another_build_is_refused(stressprim, built, failure, command):
+    shutil.copy(built / "tally_mended.explore.so", stressprim.folder / "tally.explore.so")
+    assert "not the twin that was built with tally.so" in stressprim(*command, exit=2).stderr
+
+
+@needs_explorer
+def test_a_twin_that_outlived_a_build_without_one_is_refused(stressprim, use_twin):
+    use_twin("tally.explore.so")
+    subprocess.run(["objcopy", "--remove-section=.stressprim.twin", stressprim.folder / "tally.so"], check=True)
+    assert "not the twin" in stressprim("explore", "--plugin", "tally.so", "--impl", "atomic", exit=2).stderr
 
 
 @needs_explorer
@@ -161,6 +206,10 @@ def test_a_missing_twin_is_named(stressprim, use_twin):
     use_twin("tally.explore.so")
     (stressprim.folder / "tally.explore.so").unlink()
     assert "tally.explore.so is missing" in stressprim("explore", "--plugin", "tally.so", exit=2).stderr
+    cases = stressprim.report("explore", "--plugin", "tally.so", "--impl", "atomic,core", "--schedules", "20",
+                              exit=4)["cases"]
+    assert {(case["implementation"], case["status"]) for case in cases} == {("core", "passed"),
+                                                                            ("atomic", "inconclusive")}
 
 
 @pytest.mark.parametrize("arguments, cause", [

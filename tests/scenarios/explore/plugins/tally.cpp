@@ -1,24 +1,11 @@
-// A user's own primitive: a counter that hands out tickets. With MENDED, its faulty implementations are put right.
-#include <atomic>
-#include <string>
+// Implementations and models that end in every verdict. With MENDED, the two-step one is put right.
+#include "tally.hpp"
+
 #include <thread>
+#include <vector>
 
-#include <stressprim/scenarios/check/plugin.hpp>
-
+namespace tally {
 namespace {
-
-using namespace stressprim;
-
-struct Model {
-  static void generate(check::Program& program, const check::Shape& shape, engine::Random&) {
-    for (auto& calls : program.threads) calls.resize(shape.calls);
-  }
-  using State = std::int64_t;
-  static State initial(const check::Config&) { return 0; }
-  static bool step(State& next, const check::Call&, const check::Result& result) { return result.value == next++; }
-  static std::string text(const check::Call&) { return "take()"; }
-  static std::string text(const check::Call&, const check::Result& result) { return std::to_string(result.value); }
-};
 
 int take_atomically(std::atomic<int>& next) { return next.fetch_add(1); }
 
@@ -30,6 +17,24 @@ int take_in_two_steps(std::atomic<int>& next) {
   next.store(ticket + 1);
   return ticket;
 #endif
+}
+
+// Mending changes its steps, and leaves it wrong.
+int take_too_much(std::atomic<int>& next) {
+#ifdef MENDED
+  next.store(next.load());
+#endif
+  return take_atomically(next) + 1;
+}
+
+int take_after_long_sleep(std::atomic<int>& next) {
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  return take_atomically(next);
+}
+
+int take_out_of_range(std::atomic<int>& next) {
+  static const std::vector<int> tickets{0};
+  return tickets.at(take_atomically(next));  // throws
 }
 
 int take_for_ever(std::atomic<int>& next) {
@@ -52,26 +57,36 @@ int take_on_own_thread(std::atomic<int>& next) {
   return take_atomically(next);
 }
 
-template <int (*take)(std::atomic<int>&)>
-struct Subject {
-  explicit Subject(const check::Program&) {}
-  check::Result perform(const check::Call&, std::size_t) { return {.value = take(next)}; }
-  std::atomic<int> next = 0;
+template <std::size_t threads>
+struct FixedModel : Model {
+  static void generate(check::Program& program, const check::Shape&, engine::Random&) {
+    program.threads.assign(threads, {{}, {}});
+  }
 };
 
-template <int (*take)(std::atomic<int>&)>
-void add(engine::Registry& registry, const char* name) {
-  registry.add(engine::Implementation{"tally", name, {}, check::subject<Subject<take>>()});
+template <std::size_t threads>
+void add_fixed(engine::Registry& registry, const char* primitive) {
+  registry.add(engine::Primitive{.name = primitive, .contract = check::contract<FixedModel<threads>>()});
+  add<take_atomically>(registry, primitive, primitive);
 }
 
 }  // namespace
+}  // namespace tally
 
 STRESSPRIM_PLUGIN(registry) {
+  using namespace tally;
   registry.add(engine::Primitive{.name = "tally", .contract = check::contract<Model>()});
   add<take_atomically>(registry, "atomic");
   add<take_in_two_steps>(registry, "two-steps");
+  add<take_too_much>(registry, "too-much");
   add<take_for_ever>(registry, "endless");
   add<take_after_long_spin>(registry, "long-spin");
+  add<take_after_long_sleep>(registry, "long-sleep");
+  add<take_out_of_range>(registry, "throws");
   add<take_never>(registry, "stuck");
   add<take_on_own_thread>(registry, "own-thread");
+  add<take_atomically>(registry, "false-empty");  // as a shipped fault of another primitive is called
+  add_fixed<1>(registry, "solo");
+  add_fixed<3>(registry, "trio");
+  add_fixed<9>(registry, "crowd");
 }

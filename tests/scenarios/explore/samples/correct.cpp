@@ -165,6 +165,17 @@ const Add all[] = {
         std::unique_lock lock(mutex);
         seen[0] = changed.wait_for(lock, 1min, [] { return data == 1; });
       }}},
+    {"generous_timeout_beside_a_spinner",
+     {announce,
+      [] {
+        std::unique_lock lock(mutex);
+        seen[0] = changed.wait_for(lock, 1min, [] { return data == 1; });
+        flag = 1;
+      },
+      [] {
+        while (flag == 0) {
+        }
+      }}},
     {"short_timeout",
      {announce,
       [] {

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <stressprim/scenarios/engine/detail/errors.hpp>
+#include <stressprim/scenarios/explore/assembly.hpp>
+#include <stressprim/scenarios/explore/audit.hpp>
+
+namespace stressprim::explore {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Either their synchronisation goes through the hooks, or they have none that a caller relies on.
+constexpr std::array understood_libraries{"libc.so"sv,     "libm.so"sv,     "libstdc++.so"sv,
+                                          "libgcc_s.so"sv, "libpthread."sv, "ld-linux"sv,
+                                          "libfmt.so"sv,   "libabsl_"sv,    "linux-vdso"sv};
+
+// They wait, signal or hold memory behind the explorer's back.
+constexpr std::array unmodelled_functions{
+    "sem_"sv,   "pthread_barrier_"sv, "pthread_spin_"sv, "pthread_kill"sv, "mtx_"sv,      "cnd_"sv,
+    "tss_"sv,   "call_once"sv,        "thrd_"sv,         "mmap"sv,         "poll"sv,      "ppoll"sv,
+    "epoll_"sv, "select"sv,           "eventfd"sv,       "pipe"sv,         "sigaction"sv, "tgkill"sv,
+    "fork"sv,   "swapcontext"sv};
+
+// Its library is seldom instrumented, and needs not be: it only words and counts the failures of assertions.
+constexpr std::string_view googletest_function = "_ZN7testing8UnitTest11GetInstanceEv";
+constexpr std::array googletest_parts{"testing::"sv, "7testing"sv, "std::"sv, "__gnu_cxx::"sv,
+                                      "DeleteThreadLocalValue"sv};
+
+bool starts_with_any(std::string_view text, std::span<const std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+// Destructors and conditions are harmless without a hook. absl::call_once waits in a spin lock.
+bool synchronises_in_abseil(std::string_view library, std::string_view function) {
+  return mentions(function, "SpinLock") || (library.starts_with("libabsl_synchronization") &&
+                                            !mentions(function, "::~") && !mentions(function, "::Condition::"));
+}
+
+std::string remedy_for(std::string_view function) {
+  const bool always_hooked = function.ends_with("::Mutex::Lock()") || function.ends_with("::Mutex::Unlock()");
+  return always_hooked ? "stressprim was built without this Abseil, so build it again now that Abseil is installed"
+                       : "use standard C++ there when STRESSPRIM_EXPLORE is defined";
+}
+
+void refuse_unseen_imports(const Twin& twin) {
+  void* library = ::dlopen(twin.file().c_str(), RTLD_NOW | RTLD_NOLOAD);
+  Dl_info explorer{};
+  ::dladdr(&understood_libraries, &explorer);
+  for (const std::string& symbol : twin.debug_info().imports()) {
+    void* address = ::dlsym(RTLD_DEFAULT, symbol.c_str());
+    if (address == nullptr) address = ::dlsym(library, symbol.c_str());
+    Dl_info owner{};
+    if (address == nullptr || ::dladdr(address, &owner) == 0 || owner.dli_fbase == explorer.dli_fbase) continue;
+    const std::string name = std::filesystem::path(owner.dli_fname).filename();
+    const std::string function = demangled(symbol);
+    if (!starts_with_any(name, understood_libraries)) {
+      throw engine::Unsupported(fmt::format(
+          "its plugin uses {} from {}, which is not instrumented; if that is your code, add its sources to the plugin",
+          function, name));
+    }
+    if (starts_with_any(symbol, unmodelled_functions) || synchronises_in_abseil(name, function)) {
+      throw engine::Unsupported(
+          fmt::format("its plugin uses {}, which the explorer does not model; {}", function, remedy_for(function)));
+    }
+  }
+}
+
+void refuse_uninstrumented(const std::vector<Function>& functions) {
+  const bool has_googletest = std::ranges::count(functions, googletest_function, &Function::symbol) != 0;
+  for (const Function& function : functions) {
+    if (function.instrumented) continue;
+    const std::string name = demangled(function.symbol);
+    const auto is_named = [&](std::string_view part) { return mentions(name.substr(0, name.find('(')), part); };
+    if (has_googletest && std::ranges::any_of(googletest_parts, is_named)) continue;
+    throw engine::Unsupported(fmt::format(
+        "its plugin links {}, which is not instrumented; add the sources of that library to the plugin", name));
+  }
+}
+
+void refuse_assembly(Twin& twin, const std::vector<Function>& functions) {
+  Runtime& runtime = Runtime::instance();
+  // Clang keeps a 16-byte load beside its hook, with the result unused.
+  const bool has_wide_loads = std::ranges::count(twin.debug_info().imports(), "__tsan_atomic128_load") != 0;
+  std::vector<Instruction> unseen;
+  for (const Function& function : functions) {
+    if (!function.instrumented) continue;
+    const auto* code = reinterpret_cast<const std::uint8_t*>(runtime.image().base() + function.offset);
+    std::ranges::move(synchronising_instructions({code, function.size}), std::back_inserter(unseen));
+  }
+  for (const auto& [pc, mnemonic] : unseen) {
+    if (has_wide_loads && mnemonic == "lock cmpxchg16b") continue;
+    const SourceLine source = twin.line_of({.pc = pc + 1}, {});
+    runtime.refuse_instruction(
+        pc,
+        fmt::format("it synchronises through assembly or an intrinsic ({} at {}:{}), which the explorer cannot see; "
+                    "use std::atomic there when STRESSPRIM_EXPLORE is defined",
+                    mnemonic, source.file, source.line));
+  }
+}
+
+}  // namespace
+
+void require_same_build(const std::filesystem::path& plugin, const std::filesystem::path& twin) {
+  const std::string expected = DebugInfo(plugin).section(".stressprim.twin");
+  if (!expected.empty() && expected == DebugInfo(twin).section(".note.gnu.build-id")) return;
+  throw engine::BadInput(fmt::format(
+      "{} is not the twin that was built with {}; build the plugin again with stressprim_add_plugin, and keep the two "
+      "files together",
+      twin.string(), plugin.filename().string()));
+}
+
+void audit(Twin& twin) {
+  refuse_unseen_imports(twin);
+  const std::vector<Function> functions = twin.debug_info().functions();
+  refuse_uninstrumented(functions);
+  refuse_assembly(twin, functions);
+}
+
+}  // namespace stressprim::explore

@@ -1,0 +1,17 @@
+// Looks in a twin for what the explorer would not see. Code that does such things can neither be passed nor blamed.
+#pragma once
+
+#include <filesystem>
+
+#include <stressprim/scenarios/explore/twin.hpp>
+
+namespace stressprim::explore {
+
+// Throws engine::BadInput unless the two files come from one build.
+void require_same_build(const std::filesystem::path& plugin, const std::filesystem::path& twin);
+
+// Of a twin that is loaded. Throws engine::Unsupported with the reason and the remedy or, where only reaching some
+// instruction does harm, has the runtime do so then.
+void audit(Twin& twin);
+
+}  // namespace stressprim::explore
