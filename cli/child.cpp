@@ -100,7 +100,8 @@ Refusal Child::ended_early() {
   }
   if (WEXITSTATUS(status) == dynamic_linker_failure) {
     return {Refusal::Cause::error, "",
-            "a library or its memory could not be had; the dynamic linker's message is on standard error"};
+            "the process exited with status 127, as when the dynamic linker lacks a library or memory; any message is "
+            "on standard error"};
   }
   return {Refusal::Cause::failed, "crash",
           fmt::format("the process exited with status {}; any message of its own is on standard error",

@@ -40,6 +40,6 @@ function(stressprim_add_module name)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${directory}")
   install(TARGETS ${name} LIBRARY DESTINATION "${directory}")
   if(TARGET ${name}_twin)
-    install(TARGETS ${name}_twin LIBRARY DESTINATION "${directory}")
+    install(FILES $<TARGET_FILE:${name}_twin> DESTINATION "${directory}")  # as a file, which --strip leaves alone
   endif()
 endfunction()

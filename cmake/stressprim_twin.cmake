@@ -7,12 +7,13 @@ function(_stressprim_add_twin name)
   add_library(${twin} MODULE ${sources})
   set_target_properties(${twin} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   # NAME carries the twin's build id, so that the twin of another build is never explored in its place.
+  # The section has a name that llvm-strip keeps.
   add_dependencies(${name} ${twin})
   set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS $<TARGET_FILE:${twin}>)
   set(id "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${twin}.$<CONFIG>.id")
   add_custom_command(TARGET ${name} POST_BUILD VERBATIM
     COMMAND "${CMAKE_OBJCOPY}" -O binary --only-section=.note.gnu.build-id $<TARGET_FILE:${twin}> "${id}"
-    COMMAND "${CMAKE_OBJCOPY}" "--add-section=.stressprim.twin=${id}" $<TARGET_FILE:${name}>)
+    COMMAND "${CMAKE_OBJCOPY}" "--add-section=.gnu.warning.stressprim_twin=${id}" $<TARGET_FILE:${name}>)
   # By the end of the caller's directory, NAME has all the settings that it will get.
   cmake_language(EVAL CODE "cmake_language(DEFER CALL _stressprim_finish_twin [[${name}]])")
 endfunction()

@@ -28,8 +28,6 @@ constexpr std::array unmodelled_functions{
 
 // Its library is seldom instrumented, and needs not be: it only words and counts the failures of assertions.
 constexpr std::string_view googletest_function = "_ZN7testing8UnitTest11GetInstanceEv";
-constexpr std::array googletest_parts{"testing::"sv, "7testing"sv, "std::"sv, "__gnu_cxx::"sv,
-                                      "DeleteThreadLocalValue"sv};
 
 bool starts_with_any(std::string_view text, std::span<const std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
@@ -72,15 +70,29 @@ void refuse_unseen_imports(const Twin& twin) {
   }
 }
 
+// By the outermost namespace in its mangled name: `testing`, or the standard library's, which it instantiates.
+bool may_be_googletest(std::string_view symbol) {
+  constexpr std::array namespaces{"7testing"sv, "St"sv, "Sa"sv, "Si"sv, "So"sv, "9__gnu_cxx"sv};
+  return symbol == "DeleteThreadLocalValue" ||
+         (symbol.starts_with("_Z") && starts_with_any(symbol.substr(symbol.find_first_not_of("_ZNK")), namespaces));
+}
+
+// Start-up code, thunks and the small static parts of libc and libgcc.
+bool is_from_toolchain(std::string_view symbol) {
+  if (symbol.starts_with("_Z")) return symbol.starts_with("_ZT");
+  return symbol.starts_with('_') || symbol.starts_with("tsan.") || symbol == "atexit" || symbol == "pthread_atfork";
+}
+
 void refuse_uninstrumented(const std::vector<Function>& functions) {
+  if (std::ranges::none_of(functions, &Function::instrumented)) {
+    throw engine::Unsupported("its twin has no debug information; do not strip it");
+  }
   const bool has_googletest = std::ranges::count(functions, googletest_function, &Function::symbol) != 0;
-  for (const Function& function : functions) {
-    if (function.instrumented) continue;
-    const std::string name = demangled(function.symbol);
-    const auto is_named = [&](std::string_view part) { return mentions(name.substr(0, name.find('(')), part); };
-    if (has_googletest && std::ranges::any_of(googletest_parts, is_named)) continue;
-    throw engine::Unsupported(fmt::format(
-        "its plugin links {}, which is not instrumented; add the sources of that library to the plugin", name));
+  for (const auto& [symbol, offset, size, instrumented] : functions) {
+    if (instrumented || is_from_toolchain(symbol) || (has_googletest && may_be_googletest(symbol))) continue;
+    throw engine::Unsupported(
+        fmt::format("its plugin links {}, which is not instrumented; add the sources of that library to the plugin",
+                    demangled(symbol)));
   }
 }
 
@@ -108,7 +120,7 @@ void refuse_assembly(Twin& twin, const std::vector<Function>& functions) {
 }  // namespace
 
 void require_same_build(const std::filesystem::path& plugin, const std::filesystem::path& twin) {
-  const std::string expected = DebugInfo(plugin).section(".stressprim.twin");
+  const std::string expected = DebugInfo(plugin).section(".gnu.warning.stressprim_twin");
   if (!expected.empty() && expected == DebugInfo(twin).section(".note.gnu.build-id")) return;
   throw engine::BadInput(fmt::format(
       "{} is not the twin that was built with {}; build the plugin again with stressprim_add_plugin, and keep the two "

@@ -50,10 +50,14 @@ bool add_inlined_calls(Dwarf_Die& scope, Dwarf_Addr address, Dwarf_Files* files,
   return false;
 }
 
-// Start-up code, thunks and the small static parts of libc and libgcc.
-bool is_from_toolchain(std::string_view name) {
-  if (name.starts_with("_Z")) return name.starts_with("_ZT");
-  return name.starts_with('_') || name.starts_with("tsan.") || name == "atexit" || name == "pthread_atfork";
+// Null if no unit describes `address`. The index is only a first guess: Clang 14 leaves some functions out of it.
+Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
+  Dwarf_Die* unit = dwfl_module_addrdie(module, address, &bias);
+  if (unit != nullptr && dwarf_haspc(unit, address - bias) == 1) return unit;
+  for (unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr;) {
+    if (dwarf_haspc(unit, address - bias) == 1) break;
+  }
+  return unit;
 }
 
 }  // namespace
@@ -76,7 +80,7 @@ const std::vector<SourceLine>& DebugInfo::lines_at(std::uintptr_t offset) {
   if (!fresh) return lines;
 
   Dwarf_Addr bias = 0;
-  Dwarf_Die* unit = dwfl_module_addrdie(module_, offset, &bias);
+  Dwarf_Die* unit = unit_at(module_, offset, bias);
   Dwarf_Line* row = unit != nullptr ? dwarf_getsrc_die(unit, offset - bias) : nullptr;
   const char* file = row != nullptr ? dwarf_linesrc(row, nullptr, nullptr) : nullptr;
   if (file == nullptr) return lines;
@@ -113,12 +117,11 @@ std::vector<std::string> DebugInfo::imports() const {
 std::vector<Function> DebugInfo::functions() const {
   std::vector<Function> found;
   for_each_symbol([&](std::string_view name, const GElf_Sym& symbol, GElf_Addr address) {
-    if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0 || is_from_toolchain(name)) return;
+    if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0) return;
     Dwarf_Addr bias;
     Dwarf_Attribute attribute;
-    Dwarf_Die* unit = dwfl_module_addrdie(module_, address, &bias);
-    const bool described = unit != nullptr && dwarf_haspc(unit, address - bias) == 1;
-    const char* producer = described ? dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute)) : nullptr;
+    Dwarf_Die* unit = unit_at(module_, address, bias);
+    const char* producer = unit != nullptr ? dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute)) : nullptr;
     found.push_back({std::string(name), address, symbol.st_size,
                      producer != nullptr && std::strstr(producer, "-fsanitize=thread") != nullptr});
   });

@@ -38,7 +38,6 @@ class DebugInfo {
 
   // The symbols that it needs from elsewhere.
   [[nodiscard]] std::vector<std::string> imports() const;
-  // All but the toolchain's own.
   [[nodiscard]] std::vector<Function> functions() const;
   // Empty if there is none of that name.
   [[nodiscard]] std::string section(std::string_view name) const;

@@ -80,8 +80,8 @@ std::string doubt_about(const SearchResult& found, const ProgramTrial& trial, co
 std::vector<std::string> warnings_about(const SearchResult& found) {
   constexpr std::array<std::pair<Limit, const char*>, 3> limits{{
       {Limit::long_wait,
-       "a wait or sleep of over 100 ms never ended while another thread could run; shorten it when STRESSPRIM_EXPLORE "
-       "is defined"},
+       "no thread was left waiting for over 100 ms while another could run; if something happens after such a time, "
+       "shorten it when STRESSPRIM_EXPLORE is defined"},
       {Limit::old_store, "a load could have read a value more than 255 stores old, and never did"},
       {Limit::annotation, "its ThreadSanitizer annotations were believed, and may hide a race"},
   }};

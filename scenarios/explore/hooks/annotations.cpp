@@ -20,9 +20,9 @@ void annotate_ignoring(int change) {
   if (const Hook hook{}) hook->memory.ignore_races(change);
 }
 
-void annotate_benign(const void* address, std::size_t size) {
+void annotate_benign(void* address, std::size_t size) {
   const Hook hook;
-  if (hook || loader != nullptr) Runtime::instance().memory.allow_races({static_cast<const std::byte*>(address), size});
+  if (hook || loader != nullptr) Runtime::instance().memory.allow_races({static_cast<std::byte*>(address), size});
 }
 
 }  // namespace

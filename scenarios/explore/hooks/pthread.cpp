@@ -44,10 +44,9 @@ int lock_until(Runtime& runtime, const Lock* lock, Hold hold, VirtualTime deadli
   return relocks ? EDEADLK : ETIMEDOUT;
 }
 
-// POSIX gives these types an error, where for the others it leaves the result undefined.
+// A recursive mutex gives this error too, but std::recursive_mutex discards it, so there it stays a failure.
 bool refuses_to_unlock(Runtime& runtime, const pthread_mutex_t* mutex) {
-  const bool knows_owner = type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK || type_of(mutex) == PTHREAD_MUTEX_RECURSIVE;
-  return knows_owner && !runtime.locks.owns(mutex);
+  return type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK && !runtime.locks.owns(mutex);
 }
 
 VirtualTime until(const timespec* time) { return std::max(to_virtual_time(*time), at_once + 1); }

@@ -8,7 +8,7 @@ namespace stressprim::explore {
 Location& Memory::location(void* address, std::size_t size) {
   Location& found = model_.locate(shadow_.cell(reinterpret_cast<std::uintptr_t>(address)).locations, address, size);
   // Elsewhere the memory may be a stack, which changes unseen all the time.
-  if (found.changed_unseen && Heap::contains(address)) unseen_store_ = true;
+  if (found.changed_unseen && (Heap::contains(address) || lies_in(address, statics_))) unseen_store_ = true;
   return found;
 }
 

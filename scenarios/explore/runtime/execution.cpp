@@ -34,7 +34,7 @@ void Execution::reset(Carriers& carriers, Scheduler& scheduler, Conditions condi
   // Step 0 stands for whatever was not traced.
   outcome_.trace.steps.assign(1, Step{.action = Action::allocate, .actor = main_actor});
   outcome_.trace.frames.assign(1, Frame{});
-  actors_ = {};
+  actors_.fill({.waiting_since = start_of_time});
   current_ = main_actor;
   runnable_ = only(main_actor);
   blocked_ = timed_ = 0;
@@ -80,6 +80,7 @@ StepId Execution::did(const Step& step, bool progress) {
   actor.last_step = note(step);
   actor.has_written = progress && (step.action == Action::store || step.action == Action::update);
   useful_steps_ += progress;
+  if (progress && (step.action < Action::lock || step.action > Action::unlock)) actor.waiting_since = now_;
   actor.idle_steps = progress ? 0 : actor.idle_steps + 1;
   idle_steps_ = progress ? 0 : idle_steps_ + 1;
   return actor.last_step;
@@ -112,13 +113,16 @@ void Execution::pause(bool yielding) {
   carriers_->pass(std::exchange(current_, next), next);
 }
 
-// Steps that an actor takes only because the others are held back say nothing of its code, and count towards no limit.
+// Steps that an actor takes only because the others are held back say nothing of its code, and count towards no limit
+// but that on time.
 bool Execution::must_give_way(bool yielding) {
   const bool slice_ends = ++run_length_ % time_slice == 0;
   if (!yielding && !slice_ends) return false;
   const std::uint32_t stretch = outcome_.steps - std::exchange(stretch_start_, outcome_.steps);
   std::uint32_t& to_ignore = !yielding && slices_to_ignore_ > 0 ? slices_to_ignore_ : yields_to_ignore_;
   if (to_ignore == 0 || ((runnable_ | timed_) & ~only(current_)) == 0) return true;
+  if (stretch * step_time > skippable_) return true;
+  skippable_ -= stretch * step_time;
   --to_ignore;
   outcome_.ignored_steps += stretch;
   useful_steps_ -= std::min(useful_steps_, stretch);
@@ -127,13 +131,20 @@ bool Execution::must_give_way(bool yielding) {
 }
 
 VirtualTime Execution::read_clock() {
-  constexpr std::array<VirtualTime, 4> leaps{0, one_second / 100'000, one_second / 1000, skippable_time / 2};
+  constexpr std::array<VirtualTime, 4> leaps{0, one_second / 100'000, one_second / 1000, skippable_time};
   pause();
-  const VirtualTime leap = std::min(leaps[choose(Choice::spurious_event, leaps.size())], skippable_);
+  const VirtualTime leap = std::min(leaps[choose(Choice::spurious_event, leaps.size())], skippable_ / 2);
   skippable_ -= leap;
   advance_to(now_ + leap);
+  note_wait(now_ + skippable_time / 10);  // leaps never quite use up the time
   did({Action::read_clock}, false);
   return now_;
+}
+
+// The wait may be one of many short ones, or a loop that reads the clock.
+void Execution::note_wait(VirtualTime end) {
+  const bool others_can_run = (runnable_ & ~only(current_)) != 0;
+  if (others_can_run && end - actors_[current_].waiting_since > skippable_time) outcome_.limits |= Limit::long_wait;
 }
 
 void Execution::yield() {
@@ -198,7 +209,7 @@ bool Execution::block(const Step& wait, VirtualTime deadline, const ActorSet* ho
   runnable_ &= ~only(current_);
   blocked_ |= only(current_);
   if (deadline != no_deadline) {
-    if (deadline - now_ > skippable_time && runnable_ != 0) outcome_.limits |= Limit::long_wait;
+    note_wait(deadline);
     timed_ |= only(current_);
   }
   pause(deadline != no_deadline);

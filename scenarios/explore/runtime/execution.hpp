@@ -106,6 +106,7 @@ class Execution {
     std::uint32_t frame = 0;
     std::uint32_t turns = 0;
     std::uint32_t idle_steps = 0;
+    VirtualTime waiting_since = 0;  // its last progress, other than with a lock
     StepId last_step = 0;
     Step wait{};
     const ActorSet* holders = nullptr;
@@ -116,6 +117,7 @@ class Execution {
 
   StepId append(Step step);
   bool must_give_way(bool yielding);
+  void note_wait(VirtualTime end);
   void pass_time();
   void advance_to(VirtualTime time);
   [[nodiscard]] VirtualTime next_deadline() const;

@@ -2,6 +2,7 @@
 // schedules see equal pointers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -12,6 +13,12 @@
 namespace stressprim::explore {
 
 using Bytes = std::span<std::byte>;
+
+inline bool lies_in(const void* address, std::span<const Bytes> ranges) {
+  const auto* byte = static_cast<const std::byte*>(address);
+  return std::ranges::any_of(ranges,
+                             [&](Bytes range) { return byte >= range.data() && byte < range.data() + range.size(); });
+}
 
 class Heap {
  public:

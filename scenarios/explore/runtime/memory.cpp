@@ -45,10 +45,7 @@ void Memory::check_heap(const Step& step, std::size_t size) {
 }
 
 bool Memory::is_excused(const Access& earlier, const Access& access, const Step& step) {
-  const auto holds_it = [address = static_cast<const std::byte*>(step.address)](std::span<const std::byte> range) {
-    return address >= range.data() && address < range.data() + range.size();
-  };
-  if (earlier.ignored || access.ignored || std::ranges::any_of(benign_, holds_it)) {
+  if (earlier.ignored || access.ignored || lies_in(step.address, benign_)) {
     execution_.outcome().limits |= Limit::annotation;
     return true;
   }

@@ -24,8 +24,13 @@ class Memory {
   // Annotations. Accesses are not checked for races while the actor's sum of `change`s is positive.
   void ignore_races(int change) { ignoring_[execution_.current()] += change; }
   // A range that is declared before `save` is there in every schedule.
-  void allow_races(std::span<const std::byte> range) { benign_.push_back(range); }
-  void save() { saved_benign_ = benign_; }
+  void allow_races(Bytes range) { benign_.push_back(range); }
+
+  // After the twin has been loaded.
+  void save(const Image& image) {
+    statics_ = image.statics();
+    saved_benign_ = benign_;
+  }
 
   void plain_access(const void* address, std::size_t size, bool writes);
   // The use of a lock or the like, which must be alive and built.
@@ -81,8 +86,9 @@ class Memory {
   std::vector<Freed> reusable_;
   Excuse excuse_;
   std::array<int, max_actors> ignoring_{};
-  std::vector<std::span<const std::byte>> benign_;
-  std::vector<std::span<const std::byte>> saved_benign_;
+  std::vector<Bytes> benign_;
+  std::vector<Bytes> saved_benign_;
+  std::vector<Bytes> statics_;
   bool unseen_store_ = false;
 };
 

@@ -60,7 +60,7 @@ void Runtime::load(const std::filesystem::path& file, const std::function<void()
   if (!refusal_.empty()) throw engine::Unsupported("when it is loaded, " + refusal_);
   image_.save();
   heap.save();
-  memory.save();
+  memory.save(image_);
   thread_exit.save();
 }
 

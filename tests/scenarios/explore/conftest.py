@@ -17,7 +17,7 @@ def use_twin(built, tmp_path):
     def use(name):
         shutil.copy(built / name, tmp_path / "tally.explore.so")
         for arguments in (["-O", "binary", "--only-section=.note.gnu.build-id", built / name, "id"],
-                          ["--update-section=.stressprim.twin=id", built / "tally.so", "tally.so"]):
+                          ["--update-section=.gnu.warning.stressprim_twin=id", built / "tally.so", "tally.so"]):
             subprocess.run(["objcopy", *arguments], cwd=tmp_path, check=True)
 
     return use

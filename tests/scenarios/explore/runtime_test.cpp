@@ -53,8 +53,8 @@ class SampleTrial final : public Trial {
     return outcome;
   }
 
-  const Outcome& follow(Schedule schedule) {
-    return Runtime::instance().run(*this, *scripted_scheduler(schedule.departures), schedule.conditions, true);
+  const Outcome& follow(Schedule schedule, bool tracing = true) {
+    return Runtime::instance().run(*this, *scripted_scheduler(schedule.departures), schedule.conditions, tracing);
   }
 
   static std::string text(const Outcome& outcome) {
@@ -207,6 +207,13 @@ TEST(RareSchedules, AThreadMayRunForLongWhileOthersStandStill) {
                    {"yields_run_out", either}});
 }
 
+TEST(RareSchedules, NoGenerousTimeoutExpiresAndThatIsNoted) {
+  expect_outcomes(
+      {{"many_short_sleeps", {"0"}, 1500, Limit::long_wait}, {"polled_deadline", {"0"}, 1500, Limit::long_wait}});
+  SampleTrial trial("watchdog");
+  drive([&] { EXPECT_EQ(SampleTrial::text(trial.follow({.conditions = {.ignored_yields = 1 << 16}}, false)), "0"); });
+}
+
 TEST(RareSchedules, ALoadMayBeVeryStale) {
   expect_outcomes({{"old_store", {"", "0", "1"}, 5000},
                    {"stale_after_idling", {"", "0", "1"}},
@@ -222,6 +229,7 @@ TEST(System, LocksGiveTheErrorsThatPosixPromises) {
   expect_outcomes({{"error_checking_mutex", {"111"}, 2},
                    {"relocked_rwlock", {"11"}, 2},
                    {"relocked_mutex", {"deadlock"}, 2},
+                   {"recursive_mutex_not_held", {"bad-unlock"}, 2},
                    {"second_read_before_writer", {""}},
                    {"second_read_behind_writer", {"", "deadlock"}}});
 }
@@ -245,6 +253,7 @@ TEST(System, WhatCannotBeSeenIsNeitherPassedNorBlamed) {
   expect_outcomes({{"lock_by_xchg", {"refused"}, 100},
                    {"lock_by_bts", {"refused"}, 100},
                    {"unlock_by_mov", {"refused"}, 100},
+                   {"static_unlock_by_mov", {"refused"}, 100},
                    {"mfence", {"refused"}, 2},
                    {"harmless_assembly", {"1"}, 2}});
 #endif

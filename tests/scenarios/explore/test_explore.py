@@ -163,7 +163,8 @@ def test_a_long_spin_is_told_from_a_livelock(stressprim, use_twin):
     ("tally.so", "atomic", "not compiled with -fsanitize=thread"),
     ("tally.explore.so", "own-thread", "threads of its own"),
     ("unseen_semaphore.explore.so", "atomic", "sem_wait"),
-    ("unseen_static.explore.so", "atomic", "links uninstrumented_function()"),
+    ("unseen_static.explore.so", "atomic", "links Uninstrumented<"),
+    ("unseen_beside_googletest.explore.so", "atomic", "links Uninstrumented<"),
     ("unseen_shared.explore.so", "atomic", "libuninstrumented_shared.so"),
 ])
 def test_code_that_cannot_be_seen_is_inconclusive(stressprim, use_twin, twin, implementation, reason):
@@ -197,8 +198,20 @@ def test_the_twin_of_another_build_is_refused(stressprim, built, failure, comman
 @needs_explorer
 def test_a_twin_that_outlived_a_build_without_one_is_refused(stressprim, use_twin):
     use_twin("tally.explore.so")
-    subprocess.run(["objcopy", "--remove-section=.stressprim.twin", stressprim.folder / "tally.so"], check=True)
+    subprocess.run(["objcopy", "--remove-section=*stressprim_twin", stressprim.folder / "tally.so"], check=True)
     assert "not the twin" in stressprim("explore", "--plugin", "tally.so", "--impl", "atomic", exit=2).stderr
+
+
+@needs_explorer
+@pytest.mark.parametrize("strip", ["strip", "llvm-strip-19"])
+def test_a_plugin_may_be_stripped_and_its_twin_may_not(stressprim, use_twin, strip):
+    if not shutil.which(strip):
+        pytest.skip(f"{strip} is not installed")
+    use_twin("tally.explore.so")
+    subprocess.run([strip, stressprim.folder / "tally.so"], check=True)
+    explore_tally(stressprim, "atomic", "--schedules", "20", exit=0)
+    subprocess.run([strip, stressprim.folder / "tally.explore.so"], check=True)
+    assert "do not strip it" in explore_tally(stressprim, "atomic", exit=4)["reason"]
 
 
 @needs_explorer

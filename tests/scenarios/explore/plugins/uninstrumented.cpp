@@ -1,1 +1,8 @@
-int uninstrumented_function() { return 0; }
+#include "uninstrumented.hpp"
+
+template <class T>
+int Uninstrumented<T>::function() {
+  return 0;
+}
+
+template struct Uninstrumented<std::exception>;

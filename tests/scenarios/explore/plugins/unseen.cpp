@@ -3,13 +3,13 @@
 
 #include <stressprim/scenarios/engine/plugin.hpp>
 
-int uninstrumented_function();
+#include "uninstrumented.hpp"
 
 extern "C" [[gnu::visibility("default")]] int unseen([[maybe_unused]] sem_t* semaphore) {
 #if defined(SEMAPHORE)
   return ::sem_wait(semaphore);
 #else
-  return uninstrumented_function();
+  return Uninstrumented<std::exception>::function();
 #endif
 }
 

@@ -62,7 +62,26 @@ void reuse_older_block() {
   delete again;
 }
 
+template <bool sleeps>
+void give_up_after_200_ms() {
+  const auto start = std::chrono::steady_clock::now();
+  int tries = 0;
+  while (started == 0 && (sleeps ? ++tries < 20 : std::chrono::steady_clock::now() - start < 200ms)) {
+    if (sleeps) std::this_thread::sleep_for(10ms);
+  }
+  seen[0] = started == 0;
+}
+
+void work_until_200_ms() {
+  const auto start = std::chrono::steady_clock::now();
+  while (started == 0) work.fetch_add(1, relaxed);
+  seen[0] = std::chrono::steady_clock::now() - start >= 200ms;
+}
+
 const Add all[] = {
+    {"many_short_sleeps", {give_up_after_200_ms<true>, start}},
+    {"polled_deadline", {give_up_after_200_ms<false>, start}},
+    {"watchdog", {work_until_200_ms, start}},
     {"long_call", {work_long<600>, look_once}},
     {"very_long_call", {work_long<15'000>, look_once}},
     {"spin_runs_out", {give_up_spinning<1000, false>, start}},

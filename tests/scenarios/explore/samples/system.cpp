@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cerrno>
 #include <memory>
+#include <mutex>
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -116,6 +117,7 @@ const Add all[] = {
     {"relocked_mutex", {[] {
        for (int depth = 0; depth < 2; ++depth) ::pthread_mutex_lock(&plain);
      }}},
+    {"recursive_mutex_not_held", {[] { std::recursive_mutex().unlock(); }}},
     read_twice_beside_writer<readers_first>("second_read_before_writer"),
     read_twice_beside_writer<writers_first>("second_read_behind_writer"),
     {"futex_in_loop", {wake_futex, await_futex<true>}},
@@ -153,6 +155,16 @@ void count_under_lock() {
   asm volatile("movl $0, %0" : "=m"(*word) : : "memory");
 }
 
+void count_under_static_lock() {
+  while (flag.exchange(1) != 0) {
+  }
+  ++data;
+  asm volatile("movl $0, %0" : "=m"(flag) : : "memory");
+}
+
+// Named as the toolchain's own functions are.
+extern "C" [[gnu::noinline]] void _full_barrier() { asm volatile("mfence"); }
+
 // The bytes of a locked exchange, as data.
 void use_constant() {
   unsigned value;
@@ -164,7 +176,8 @@ const Add assembly[] = {
     {"lock_by_xchg", {count_under_lock<take_by_xchg>, count_under_lock<take_by_xchg>}},
     {"lock_by_bts", {count_under_lock<take_by_bts>, count_under_lock<take_by_bts>}},
     {"unlock_by_mov", {count_under_lock<take_by_exchange>, count_under_lock<take_by_exchange>}},
-    {"mfence", {[] { asm volatile("mfence"); }}},
+    {"static_unlock_by_mov", {count_under_static_lock, count_under_static_lock}},
+    {"mfence", {_full_barrier}},
     {"harmless_assembly", {use_constant}},
 };
 #endif
