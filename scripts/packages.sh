@@ -3,7 +3,7 @@
 
 declare -A package_groups=(
   [build]="g++ cmake ninja-build pkg-config libcli11-dev libtbb-dev nlohmann-json3-dev libbenchmark-dev libexpected-dev
-           libfmt-dev libarchive-dev libhwloc-dev libdw-dev python3-matplotlib"
+           libfmt-dev zlib1g-dev libbz2-dev liblzma-dev libzstd-dev libhwloc-dev libdw-dev python3-matplotlib"
   [peers]="libreaderwriterqueue-dev librocksdb-dev liburcu-dev libcuckoo-dev libmlir-14-dev llvm-14-dev libncurses-dev"
   [test]="git make libgtest-dev librapidcheck-dev libprotobuf-dev protobuf-compiler libabsl-dev libbenchmark-tools
           python3-pytest python3-jsonschema python3-scipy python3-yaml parallel procps zstd chromium dpkg-dev file gdb"

@@ -6,13 +6,14 @@
 #include <string>
 
 #include <stressprim/scenarios/engine/detail/registry.hpp>
+#include <stressprim/scenarios/engine/input_source.hpp>
 #include <stressprim/scenarios/engine/memory_file.hpp>
 
 namespace stressprim::engine {
 
 struct InputFile {
-  std::string name;            // as the user gave it; empty for no input
-  std::filesystem::path path;  // where its bytes can be read again and again, by child processes too
+  std::string name;  // as the user gave it; empty for no input
+  InputSource path;  // where its bytes can be read again and again, by child processes too
 };
 
 struct ParsedInput {
@@ -23,7 +24,7 @@ struct ParsedInput {
 // Paths that it returns are good while it lives. Errors are BadInput and name the file.
 class Inputs {
  public:
-  // "-" is standard input. That, or any other pipe, is read to its end and kept.
+  // "-" is standard input. A pipe may be opened and parsed many times.
   InputFile open(const std::string& name);
 
   ParsedInput parse(const InputFile& file, const Scenario& scenario, const Params& params);
@@ -34,7 +35,7 @@ class Inputs {
     std::string digest;
   };
 
-  std::map<std::string, MemoryFile> pipes_;
+  std::map<std::string, InputSource> opened_;
   std::map<std::string, Parsed> parsed_;
 };
 

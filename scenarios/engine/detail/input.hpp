@@ -28,7 +28,22 @@ class Input {
   ~Input() = default;
 };
 
-// The lines of an input, ended by LF, CRLF or CR, without a leading byte-order mark.
+// Throws BadInput if a file that starts with these bytes is packed in a way that `Input` does not undo.
+inline void refuse_archive(std::string_view start) {
+  using namespace std::string_view_literals;
+  const auto refuse = [start](std::size_t offset, std::string_view magic, const std::string& cause) {
+    if (start.size() > offset && start.substr(offset).starts_with(magic)) throw BadInput("it is " + cause);
+  };
+  refuse(0, "PK\3\4", "a zip archive or a workbook; unpack it, as with `unzip -p`, or save it as text");
+  refuse(0, "7z\xBC\xAF\x27\x1C", "a 7z archive; unpack it, as with `7z x -so`");
+  refuse(0, "\x04\x22\x4D\x18", "compressed with lz4; unpack it, as with `lz4 -dc`");
+  for (const std::string_view magic : {"ustar\0"sv, "ustar  \0"sv}) {
+    refuse(257, magic, "a tar archive; unpack it, as with `tar -xOf`");
+  }
+}
+
+// The lines of an input, ended by LF, CRLF or CR. Byte-order marks are dropped from the start of any line, since files
+// may have been joined.
 class Lines {
  public:
   static constexpr std::size_t longest = std::size_t{16} << 20;
@@ -36,8 +51,10 @@ class Lines {
   // `advice` ends the message for a file that is not text.
   explicit Lines(Input& input, std::string advice = {}) : input_(input), advice_(std::move(advice)) {
     refill();
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+    refuse_archive(rest_);
+    if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF")) {
+      throw BadInput("it is UTF-16 text; save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`");
+    }
   }
 
   // The view lasts until the next call.
@@ -48,7 +65,8 @@ class Lines {
     while ((length = scan(length)) + 1 >= rest_.size() && refill()) {
     }
     if (rest_.empty()) return std::nullopt;
-    const std::string_view line = rest_.substr(0, length);
+    std::string_view line = rest_.substr(0, length);
+    while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     rest_.remove_prefix(length);
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
     return line;
@@ -62,6 +80,7 @@ class Lines {
   }
 
  private:
+  static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   static constexpr std::size_t chunk = std::size_t{256} << 10;
 
   // Where the line ends, or the buffer does.

@@ -37,6 +37,10 @@ TEST(Lines, EveryLineEndGivesTheSameLines) {
   EXPECT_EQ(lines_of(""), Texts{});
 }
 
+TEST(Lines, JoinedFilesLoseEveryByteOrderMark) {
+  EXPECT_EQ(lines_of("\uFEFFa\n\uFEFF\uFEFFa\n\uFEFF\n"), (Texts{"a", "a", ""}));
+}
+
 TEST(Lines, ALineEndMayStraddleTwoReads) {
   for (std::size_t length = (256 << 10) - 3; length < (256 << 10) + 3; ++length) {
     const std::string first(length, 'x');
