@@ -1,10 +1,7 @@
 #include <algorithm>
 #include <cctype>
-#include <charconv>
-#include <deque>
-#include <map>
-#include <optional>
-#include <utility>
+#include <cstdlib>
+#include <cstring>
 
 #include <stressprim/scenarios/cache/csv_reader.hpp>
 
@@ -13,238 +10,269 @@ namespace {
 
 using engine::BadInput;
 using engine::trimmed;
-using Cells = std::vector<std::string>;
+using std::to_string;
+using Texts = std::vector<std::string>;
 
-constexpr std::string_view delimiters = ",;\t|";
-
-// Splits a record as RFC 4180 has it, and trims each cell. False if it ends inside quotes.
-bool split_cells(std::string_view record, char delimiter, Cells& cells) {
-  cells.assign(1, {});
-  bool quoted = false;
-  for (std::size_t at = 0; at < record.size(); ++at) {
-    const char next = record[at];
-    if (next == '"' && quoted && record.substr(at + 1).starts_with('"')) {
-      cells.back() += record[at++];
-    } else if (next == '"' && (quoted || trimmed(cells.back()).empty())) {
-      quoted = !quoted;
-    } else if (next == delimiter && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += next;
-    }
-  }
-  for (std::string& cell : cells) {
-    if (const std::string_view inner = trimmed(cell); inner.size() != cell.size()) cell = std::string(inner);
-  }
-  return !quoted;
-}
-
-std::size_t filled_count(const Cells& cells) {
-  return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, std::string_view()));
-}
-
-// Up to the last cell that holds anything.
-std::size_t used_width(const Cells& cells) {
-  std::size_t width = cells.size();
-  while (width > 0 && cells[width - 1].empty()) --width;
-  return width;
-}
-
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
-bool is_number(std::string_view cell) {
-  return cell.find_first_of("0123456789") != std::string_view::npos && parse_whole<double>(cell).has_value();
-}
-
-bool has_number(const Cells& cells) { return std::ranges::any_of(cells, is_number); }
-
-bool same_but_for_case(std::string_view one, std::string_view other) {
-  return std::ranges::equal(one, other,
-                            [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
-}
-
-// The delimiter that splits the most lines into the same number of cells.
-struct Dialect {
-  char delimiter = delimiters.front();
-  std::size_t width = 1;
-  std::size_t lines = 0;
-};
-
-Dialect find_dialect(const std::vector<std::string>& sample) {
-  Dialect best;
-  Cells cells;
-  for (const char delimiter : delimiters) {
-    std::map<std::size_t, std::size_t> lines_of_width;
-    for (const std::string& line : sample) {
-      split_cells(line, delimiter, cells);
-      const std::size_t lines = ++lines_of_width[cells.size()];
-      if (cells.size() > 1 && std::pair(lines, cells.size()) > std::pair(best.lines, best.width)) {
-        best = {delimiter, cells.size(), lines};
-      }
-    }
-  }
-  // A delimiter in a few lines only is part of their text.
-  return best.lines * 2 >= sample.size() ? best : Dialect{};
-}
+constexpr std::string_view separators = "\t;,| ";  // as in `separator_names`; the later, the likelier inside a cell
+constexpr std::size_t most_cells = 65'536;
+constexpr std::size_t most_lines_in_a_row = 1000;
 
 struct Row {
   std::size_t line = 0;
-  Cells cells;
+  Texts cells;
 
-  [[nodiscard]] BadInput error(const std::string& message) const {
-    return BadInput("line " + std::to_string(line) + ": " + message);
+  [[nodiscard]] BadInput error(const std::string& text) const {
+    return BadInput("line " + to_string(line) + ": " + text);
+  }
+
+  // Up to the last cell that holds anything.
+  [[nodiscard]] std::size_t width() const {
+    return std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string::empty)).base() - cells.begin();
+  }
+
+  [[nodiscard]] std::string listed() const {
+    std::string list;
+    for (std::size_t index = 0; index < width() && list.size() < 200; ++index)
+      list += ", " + cells[index].substr(0, 80);
+    return list.substr(2);
   }
 };
+
+// Splits a line as RFC 4180 has it; a run of spaces is one separator. While a quote is open, `next_line` replaces the
+// line. False if the quote is not closed at the end of a cell.
+bool split_cells(std::string_view line, char separator, Texts& cells, auto next_line) {
+  cells.clear();
+  for (bool more = true; more && cells.size() <= most_cells;) {
+    while (line.starts_with(' ') || (line.starts_with('\t') && separator != '\t')) line.remove_prefix(1);
+    std::string& cell = cells.emplace_back();
+    // Each turn starts at a quote: the opening one, or the second of a pair.
+    while (line.starts_with('"')) {
+      for (line.remove_prefix(1); line.find('"') == line.npos; cell += '\n') {
+        if (cell.append(line).size() > engine::Lines::longest || !next_line(line)) return false;
+      }
+      const std::size_t quote = line.find('"');
+      cell += line.substr(0, quote + (line.substr(quote + 1).starts_with('"') ? 1 : 0));
+      line.remove_prefix(quote + 1);
+    }
+    const std::size_t end = separator == ' ' ? line.find_first_of(" \t") : line.find(separator);
+    const std::string_view rest = line.substr(0, end);
+    if (cell.find('\n') != cell.npos && !trimmed(rest).empty()) return false;
+    cell = trimmed(cell.append(rest));
+    line.remove_prefix(end == line.npos ? line.size() : end + 1);
+    more = separator == ' ' ? !trimmed(line).empty() : end != line.npos;
+  }
+  return true;
+}
+
+std::size_t width_of(std::string_view line, char separator) {
+  Texts cells;
+  split_cells(line, separator, cells, [](std::string_view&) { return false; });
+  return cells.size();
+}
+
+bool is_digits(const std::string& text) { return text.find_first_not_of("0123456789") == text.npos; }
+
+// As numbers, dates, times and addresses do, and the names of columns do not.
+bool starts_as_number(const std::string& cell) { return std::isdigit(cell[cell.starts_with('-') ? 1 : 0] & 0xFF) != 0; }
+
+bool same_but_for_case(std::string_view one, std::string_view other) {
+  return one.size() == other.size() && ::strncasecmp(one.data(), other.data(), one.size()) == 0;
+}
+
+// Whether `holds` is true of nearly all lines, or of all below a few titles.
+bool is_usual(const Texts& sample, auto holds) {
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(sample, holds));
+  const bool below_titles = std::is_partitioned(sample.rbegin(), sample.rend(), holds);
+  return count * 2 > sample.size() && (count * 5 >= sample.size() * 4 || below_titles);
+}
+
+auto split_by(char separator) {
+  return [separator](const std::string& line) { return width_of(line, separator) > 1; };
+}
+
+void refuse_json_lines(const Texts& sample) {
+  if (!is_usual(sample, [](std::string_view line) { return trimmed(line).starts_with("{\""); })) return;
+  throw BadInput("--set column= cannot split JSON Lines; use `jq -r .FIELD`, or --set format=text for whole lines");
+}
+
+char choose_separator(const Texts& sample, const std::string& column, char implied) {
+  const auto ask = [](char one, char other) {
+    const auto option = [](char c) { return std::string("--set separator=") + separator_names[separators.find(c)]; };
+    return BadInput("its rows could be split in two ways; choose " + option(one) + " or " + option(other));
+  };
+  refuse_json_lines(sample);
+  const std::string_view marks = separators.substr(0, separators.find(' '));
+  const auto lines_split = [&](char separator) { return std::ranges::count_if(sample, split_by(separator)); };
+  if (const char best = std::ranges::max(marks, {}, lines_split); lines_split(best) * 2 >= std::ssize(sample)) {
+    for (const char rival : marks) {
+      const bool tied = rival != best && best != implied && lines_split(rival) == lines_split(best);
+      if (tied && width_of(sample.back(), rival) >= width_of(sample.back(), best)) throw ask(best, rival);
+    }
+    return best;
+  }
+  // What is left is split by spaces, or is one column whose keys may hold them.
+  const auto is_name = [&](const std::string& line) { return same_but_for_case(trimmed(line), column); };
+  if (!is_usual(sample, split_by(' ')) || std::ranges::any_of(sample, is_name)) return ',';
+  if (implied == 0 || (!column.empty() && column != "1")) return ' ';
+  return split_by(' ')(sample.front()) ? throw ask(implied, ' ') : implied;
+}
 
 // The rows that are not empty.
 class Rows {
  public:
-  explicit Rows(engine::Lines& lines) : lines_(lines) {
-    std::vector<std::string> sample;
-    while (sample.size() < sample_lines) {
-      const auto line = lines.next();
-      if (!line) break;
-      ahead_.emplace_back(*line);
-      if (!trimmed(*line).empty()) sample.emplace_back(*line);
+  Rows(engine::Lines& lines, const std::string& column, const std::string& separator, char implied) : lines_(lines) {
+    for (std::string_view line; sample_.size() < sample_lines && next_line(line); ++replayed_) {
+      sample_.emplace_back(line);
+      sample_numbers_.push_back(number_);
     }
-    dialect_ = find_dialect(sample);
+    replayed_ = 0;
+    const std::size_t given = std::ranges::find(separator_names, separator) - separator_names.begin();
+    if (!sample_.empty())
+      separator_ = given < separators.size() ? separators[given] : choose_separator(sample_, column, implied);
   }
 
-  [[nodiscard]] std::size_t width() const { return dialect_.width; }
+  [[nodiscard]] bool spaced() const { return separator_ == ' '; }
 
   bool next(Row& row) {
-    while (const auto line = next_line()) {
-      row.line = line_number_;
-      if (!split_cells(*line, dialect_.delimiter, row.cells)) finish_quoted(std::string(*line), row);
-      if (used_width(row.cells) != 0) return true;
+    const auto go_on = [&](std::string_view& line) {
+      return number_ - row.line < most_lines_in_a_row && next_line(line);
+    };
+    for (std::string_view line; next_line(line);) {
+      row.line = number_;
+      if (!split_cells(line, separator_, row.cells, go_on)) throw row.error("a quote is not closed within its cell");
+      if (row.cells.size() > most_cells) throw row.error("over the limit of " + to_string(most_cells) + " cells");
+      if (row.width() != 0) return true;
     }
     return false;
   }
 
  private:
-  static constexpr std::size_t most_lines_in_a_row = 1000;
-
-  std::optional<std::string_view> next_line() {
-    ++line_number_;
-    if (ahead_.empty()) return lines_.next();
-    current_ = std::move(ahead_.front());
-    ahead_.pop_front();
-    return current_;
-  }
-
-  void finish_quoted(std::string record, Row& row) {
-    do {
-      const auto line = next_line();
-      if (!line || line_number_ - row.line >= most_lines_in_a_row) {
-        throw row.error("a quote is not closed within " + std::to_string(most_lines_in_a_row) + " lines");
-      }
-      record.append("\n").append(*line);
-    } while (!split_cells(record, dialect_.delimiter, row.cells));
+  bool next_line(std::string_view& line) {
+    const bool sampled = replayed_ < sample_.size();
+    auto found = sampled ? std::optional<std::string_view>(sample_[replayed_]) : lines_.next();
+    while (found && trimmed(*found).empty()) found = lines_.next();
+    number_ = sampled ? sample_numbers_[replayed_++] : lines_.number();
+    line = found.value_or("");
+    return found.has_value();
   }
 
   engine::Lines& lines_;
-  std::deque<std::string> ahead_;
-  std::string current_;
-  std::size_t line_number_ = 0;
-  Dialect dialect_;
+  Texts sample_;
+  std::vector<std::size_t> sample_numbers_;
+  std::size_t replayed_ = 0;
+  std::size_t number_ = 0;
+  char separator_ = ',';
 };
 
-std::string list_of(const Cells& cells) {
-  constexpr std::size_t longest = 200;
-  std::string list;
-  for (std::size_t index = 0; index < used_width(cells); ++index) list += (index == 0 ? "" : ", ") + cells[index];
-  return list.size() > longest ? list.substr(0, list.rfind(',', longest)) + ", ..." : list;
+struct Layout {
+  std::size_t top = 0;  // among the first rows, the header or else the first request; titles are above it
+  std::size_t column = 0;
+  bool has_header = true;
+  bool header_is_evident = true;
+};
+
+Layout layout_by_name(std::span<const Row> rows, const std::string& name, bool spaced) {
+  for (std::size_t top = 0; top < rows.size(); ++top) {
+    const Texts& cells = rows[top].cells;
+    const bool exact = std::ranges::count(cells, name) != 0;
+    const auto matches = [&](const auto& cell) { return exact ? cell == name : same_but_for_case(cell, name); };
+    const auto count = std::ranges::count_if(cells, matches);
+    const bool in_title = spaced && top + 1 < rows.size() && rows[top + 1].cells != cells &&
+                          std::ranges::any_of(rows[top + 1].cells, matches);
+    if (count == 0 || in_title) continue;
+    if (count > 1) throw rows[top].error("several columns are named '" + name + "'; give a number with --set column=");
+    return {top, static_cast<std::size_t>(std::ranges::find_if(cells, matches) - cells.begin())};
+  }
+  const Row& likeliest = *std::ranges::find(rows, rows.back().width(), &Row::width);
+  throw likeliest.error("--set column=" + name + " names none of: " + likeliest.listed());
 }
 
-std::optional<std::size_t> find_name(const Row& row, std::string_view name) {
-  const bool has_exact = std::ranges::count(row.cells, name) != 0;
-  const auto matches = [&](const std::string& cell) {
-    return has_exact ? cell == name : same_but_for_case(cell, name);
-  };
-  if (std::ranges::count_if(row.cells, matches) > 1) {
-    throw row.error("several columns are named '" + std::string(name) + "'; give a number with --set column=");
+// Whether the first row has a word at the head of a column of numbers.
+bool heads_numbers(std::span<const Row> rows) {
+  const Texts& head = rows.front().cells;
+  for (std::size_t column = 0; column < head.size(); ++column) {
+    std::array<int, 2> below{};  // words, numbers
+    for (const auto& [line, cells] : rows) {
+      if (column < cells.size() && !cells[column].empty() && cells != head) ++below[starts_as_number(cells[column])];
+    }
+    if (below[0] == 0 && below[1] != 0 && !head[column].empty() && !starts_as_number(head[column])) return true;
   }
-  const auto found = std::ranges::find_if(row.cells, matches);
-  return found == row.cells.end() ? std::nullopt : std::optional<std::size_t>(found - row.cells.begin());
+  return false;
 }
 
-// Leaves `row` on the header, below any titles, and returns the column's index.
-std::size_t seek_named_column(Rows& rows, Row& row, std::string_view name) {
-  Row likeliest = row;
-  for (std::size_t seen = 0; seen < sample_lines; ++seen) {
-    if (const auto index = find_name(row, name)) return *index;
-    if (filled_count(row.cells) > filled_count(likeliest.cells)) likeliest = row;
-    if (!rows.next(row)) break;
+Layout layout_by_number(std::span<const Row> rows, const std::string& typed, const std::string& header) {
+  const Row& widest = *std::ranges::max_element(rows, {}, &Row::width);
+  const std::size_t column = typed.empty() ? 0 : std::strtoull(typed.c_str(), nullptr, 10) - 1;
+  if (column >= widest.width() || (typed.empty() && widest.width() > 1)) {
+    throw widest.error("--set column= must name the keys, or be between 1 and " + to_string(widest.width()) +
+                       " (--set format=text takes whole lines): " + widest.listed());
   }
-  throw likeliest.error("--set column=" + std::string(name) + " names none of: " + list_of(likeliest.cells));
-}
-
-// Leaves `row` on the first of the table proper, and returns the column's index.
-std::size_t seek_numbered_column(Rows& rows, Row& row, std::optional<std::size_t> number) {
-  const auto is_title = [&] { return rows.width() > 1 && filled_count(row.cells) == 1 && !has_number(row.cells); };
-  for (std::size_t seen = 0; is_title(); ++seen) {
-    if (seen == sample_lines || !rows.next(row)) throw BadInput("no row has several cells; try --set format=text");
-  }
-  if (!number && used_width(row.cells) > 1) {
-    throw row.error("choose the column of keys with --set column=NAME or a number from 1: " + list_of(row.cells));
-  }
-  if (number && (*number == 0 || *number > row.cells.size())) {
-    throw row.error("--set column=" + std::to_string(*number) + " is not between 1 and " +
-                    std::to_string(row.cells.size()));
-  }
-  return number.value_or(1) - 1;
-}
-
-std::string_view key_cell(const Row& row, std::size_t index, std::size_t width) {
-  // A short row may only have lost empty cells, but one that stops at the key may have been cut off within it.
-  if (used_width(row.cells) > width || (row.cells.size() < width && row.cells.size() <= index + 1)) {
-    throw row.error(std::to_string(row.cells.size()) + " cells, where the table has " + std::to_string(width));
-  }
-  const std::string& cell = row.cells[index];
-  if (cell.empty()) throw row.error("the key, in column " + std::to_string(index + 1) + ", is empty");
-  if (cell.find("E+") != std::string::npos && is_number(cell)) {
-    throw row.error("the key " + cell + " has been rounded, as by a spreadsheet; save that column as text");
-  }
-  return cell;
+  const auto has_number = [&](std::size_t at) { return std::ranges::any_of(rows[at].cells, starts_as_number); };
+  const auto is_header = [&](std::size_t at) { return !has_number(at) && heads_numbers(rows.subspan(at)); };
+  // A title is a row of another width. One with a cell that may be a key could be a request, unless a header follows.
+  const auto is_title = [&](const Row& row) { return row.width() != rows.back().width() && !is_digits(row.listed()); };
+  std::size_t top = std::ranges::find_if_not(rows, is_title) - rows.begin();
+  const std::size_t keyless_width = column == 0 && starts_as_number(rows[top].cells[0]) ? 1 : column;
+  const auto has_key = [&](const Row& row) { return row.cells.size() > 1 && row.width() > keyless_width; };
+  if (header == "no" || !is_header(top)) top = std::ranges::find_if(rows.first(top), has_key) - rows.begin();
+  if (header != "auto" || is_header(top)) return {top, column, header != "no", is_header(top)};
+  const bool header_follows = widest.width() > 1 && top + 1 < rows.size() && is_header(top + 1);
+  if (has_number(top) && !heads_numbers(rows.subspan(top)) && !header_follows) return {top, column, false};
+  throw rows[top].error("a header or a request? Use --set header=yes, --set header=no or --set column=NAME: " +
+                        rows[top].listed());
 }
 
 }  // namespace
 
-bool looks_like_table(const std::vector<std::string>& sample) {
-  const Dialect dialect = find_dialect(sample);
-  if (sample.size() < 2 || dialect.lines != sample.size()) return false;
-  Cells cells;
-  const auto line_has_number = [&](const std::string& line) {
-    split_cells(line, dialect.delimiter, cells);
-    return has_number(cells);
-  };
-  return !line_has_number(sample.front()) && std::all_of(sample.begin() + 1, sample.end(), line_has_number);
+void require_plain_list(const Texts& sample) {
+  refuse_json_lines(sample);
+  if (std::ranges::any_of(separators, [&](char separator) { return is_usual(sample, split_by(separator)); })) {
+    throw BadInput(
+        "it could be a table or a list of keys: choose the column of keys with --set column=, take whole lines "
+        "with --set format=text, or expand ranges of blocks with --set format=arc");
+  }
+  if (!is_usual(sample, is_digits) || starts_as_number(sample[0])) return;
+  if (!std::is_partitioned(sample.rbegin(), sample.rend(), is_digits)) return;
+  throw BadInput("is the text above its numbers a header or a request? Use --set header=yes or --set format=text");
 }
 
-void read_column(engine::Lines& lines, std::string_view column, std::string_view header,
-                 const std::function<void(std::string_view)>& take) {
-  Rows rows(lines);
-  Row row;
-  if (!rows.next(row)) return;
-  column = trimmed(column);
-  const auto number = parse_whole<std::size_t>(column);
-  const bool named = !column.empty() && !number;
-  if (named && header == "no") throw BadInput("with --set header=no, --set column= must be a number from 1");
-  const std::size_t index = named ? seek_named_column(rows, row, column) : seek_numbered_column(rows, row, number);
-
-  const bool has_header = named || header == "yes" || (header == "auto" && !has_number(row.cells));
-  const Cells names = has_header ? row.cells : Cells();
-  const std::size_t width = std::max(has_header ? used_width(names) : row.cells.size(), index + 1);
-  if (!has_header) take(key_cell(row, index, width));
-  while (rows.next(row)) {
-    // Files that have been joined repeat their header.
-    if (row.cells != names) take(key_cell(row, index, width));
-  }
+void read_table(engine::Lines& lines, const std::string& column, const engine::Params& params, char implied,
+                const std::function<void(std::span<const std::string>, std::size_t)>& take) {
+  const std::string& header = params.text("header");
+  if (!is_digits(column) && header == "no") throw BadInput("with --set header=no, --set column= must be a number");
+  Rows rows(lines, column, params.text("separator"), implied);
+  std::vector<Row> first;
+  for (Row row; first.size() < sample_lines && rows.next(row);) first.push_back(row);
+  if (first.empty()) return;
+  const Layout layout =
+      is_digits(column) ? layout_by_number(first, column, header) : layout_by_name(first, column, rows.spaced());
+  const auto heading = std::span(first).first(layout.top + (layout.has_header ? 1 : 0));
+  const std::size_t width =
+      std::max(layout.has_header ? heading.back().width() : first[layout.top].cells.size(), layout.column + 1);
+  const bool any_width = params.text("separator") == "space" && !layout.has_header;
+  const auto take_row = [&](const Row& row) {
+    // Files that have been joined repeat their headings.
+    if (std::ranges::count(heading, row.cells, &Row::cells) != 0) {
+      if (width > 1 || layout.header_is_evident) return;
+      throw row.error("the header comes again; --set column=NAME drops every such row, and --set header=no keeps all");
+    }
+    // A short row may only have lost empty cells, but one that stops at the key may have been cut off within it.
+    const std::size_t size = row.cells.size();
+    const bool misfit = row.width() > width || (size < width && (rows.spaced() || size == layout.column + 1));
+    if (size <= layout.column || (misfit && !any_width)) {
+      throw row.error(to_string(size) + " cells, where the table has " + to_string(width) + "; see --set separator=");
+    }
+    const std::string& key = row.cells[layout.column];
+    if (key.empty()) throw row.error("the key, in column " + to_string(layout.column + 1) + ", is empty");
+    const bool is_rule = layout.has_header && &row == &heading.back() + 1 && key.find_first_not_of("-=:") == key.npos;
+    const bool is_total = layout.column != 0 && same_but_for_case(row.cells[0], "total");
+    if (is_total || (is_rule && std::ranges::none_of(row.cells, starts_as_number))) {
+      throw row.error("a total, a rule or a row of units would count as a request; remove it");
+    }
+    take(std::span(row.cells).subspan(layout.column), row.line);
+  };
+  std::ranges::for_each(std::span(first).subspan(heading.size()), take_row);
+  for (Row row; rows.next(row);) take_row(row);
 }
 
 }  // namespace stressprim::cache

@@ -1,25 +1,25 @@
-// One column of a table, as people and spreadsheets save them.
+// Tables as people, programs and spreadsheets save them. Where one could be read in two ways, the user is asked.
 #pragma once
 
-#include <cstddef>
+#include <array>
 #include <functional>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include <stressprim/scenarios/engine/detail/input.hpp>
+#include <stressprim/scenarios/engine/plugin.hpp>
 
 namespace stressprim::cache {
 
-// How many lines are looked at to learn a file's layout.
-inline constexpr std::size_t sample_lines = 32;
+inline constexpr std::size_t sample_lines = 32;  // looked at to learn a file's layout
+inline constexpr std::array separator_names{"tab", "semicolon", "comma", "bar", "space"};
 
-// Whether a file's first lines are a row of names above rows with numbers.
-bool looks_like_table(const std::vector<std::string>& sample);
+// Throws BadInput, naming the options, if a file that starts with these lines may be more than a list of keys.
+void require_plain_list(const std::vector<std::string>& sample);
 
-// Passes on each row's trimmed cell. `column` is a name, a number from 1, or empty for a table of one column. `header`
-// is "yes", "no" or "auto". Throws BadInput.
-void read_column(engine::Lines& lines, std::string_view column, std::string_view header,
-                 const std::function<void(std::string_view)>& take);
+// Passes on each request's cells from `column` on, of which the first is not empty. `params` has `header` and
+// `separator`; `implied` is the separator that the file's name suggests, or 0. Throws BadInput.
+void read_table(engine::Lines& lines, const std::string& column, const engine::Params& params, char implied,
+                const std::function<void(std::span<const std::string> cells, std::size_t line)>& take);
 
 }  // namespace stressprim::cache

@@ -1,4 +1,4 @@
-// The `trace` scenario's description, whose `load` turns a trace in any of four formats into an array of 64-bit keys.
+// The `trace` scenario's description, whose `load` turns a trace in any of its formats into an array of 64-bit keys.
 #pragma once
 
 #include <stressprim/scenarios/engine/plugin.hpp>

@@ -42,7 +42,8 @@ class CacheHitRatio : public testing::Test {
       const std::string format = facts.at("format");
       const engine::Params params({{"format", format == "int32-be" ? format : "auto"},
                                    {"column", format == "csv" ? "lbn" : ""},
-                                   {"header", "auto"}});
+                                   {"header", "auto"},
+                                   {"separator", "auto"}});
       const auto bytes = engine::map_file(inputs_.parse(inputs_.open(folder / name), trace_scenario(), params).path);
       const std::span keys(reinterpret_cast<const Id*>(bytes.data()), bytes.size() / sizeof(Id));
       ASSERT_EQ(keys.size(), facts.at("requests").get<std::size_t>()) << name;
