@@ -17,14 +17,14 @@ namespace stressprim::lazy_config {
 inline constexpr std::size_t max_configs = 100'000;
 inline constexpr std::size_t max_input_mebibytes = 32;
 
+inline constexpr const char* spans_lines = "a JSON value that spans lines; write one config a line, as `jq -c` does";
+
 inline void check_config(const engine::Lines& lines, std::string_view text) {
   if (stressprim::detail::json_too_deep(text)) {
     throw lines.error("nested deeper than the limit of " + std::to_string(stressprim::detail::max_json_depth));
   }
   // The lines of an indented document would otherwise pass as so many opaque configs.
-  if (text == "{" || text == "[") {
-    throw lines.error("a JSON value that spans lines; write one config a line, as `jq -c` does");
-  }
+  if (text == "{" || text == "[") throw lines.error(spans_lines);
   if (text.starts_with("# ") || text.starts_with("//") || text.starts_with("```")) {
     throw lines.error("a comment or a Markdown fence, which would be measured as an opaque config; remove it");
   }
@@ -41,6 +41,7 @@ inline void load_configs(engine::Input& input, const engine::Params& /*params*/)
   engine::Lines lines(input, "expected one config a line");
   std::size_t configs = 0;
   std::size_t bytes = 0;
+  std::string whole;
   while (const auto line = lines.next()) {
     const std::string_view text = engine::trimmed(*line);
     if (text.empty()) continue;
@@ -50,11 +51,13 @@ inline void load_configs(engine::Input& input, const engine::Params& /*params*/)
                         std::to_string(max_input_mebibytes) + " MiB");
     }
     check_config(lines, text);
+    whole.append(text).push_back('\n');
     const std::string record =
         (detail::Document::parse(text) ? detail::json_mark : detail::opaque_mark) + std::string(text) + '\n';
     input.emit(std::as_bytes(std::span(record)));
   }
   if (configs == 0) throw engine::BadInput("the file is empty; expected one config a line");
+  if (configs > 1 && nlohmann::json::accept(whole)) throw engine::BadInput(std::string("the file is ") + spans_lines);
 }
 
 }  // namespace stressprim::lazy_config

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -45,8 +46,14 @@ class FirstRead : public FirstReadScenario {
   }
 
  private:
-  // Enough that the start of a round is a small part of it.
-  static constexpr std::size_t configs_per_round = 256;
+  // Enough that the start of a round is a small part of it. Large configs reach that with fewer copies of each.
+  static std::size_t configs_per_round(const std::vector<Sample>& samples) {
+    constexpr std::size_t most_configs = 256;
+    constexpr std::size_t enough_bytes = std::size_t{1} << 20U;
+    std::size_t bytes = 0;
+    for (const Sample& sample : samples) bytes += sample.text.size();
+    return std::min(most_configs, samples.size() * std::max<std::size_t>(enough_bytes / bytes, 1));
+  }
 
   bool read_missing_form(Slot<Adapter>& slot) {
     if (typed_) return read_unchanged_value(slot);
@@ -71,7 +78,7 @@ class FirstRead : public FirstReadScenario {
 
   bool typed_;
   std::vector<Sample> samples_;
-  std::vector<Slot<Adapter>> slots_ = std::vector<Slot<Adapter>>(configs_per_round);
+  std::vector<Slot<Adapter>> slots_ = std::vector<Slot<Adapter>>(configs_per_round(samples_));
   std::size_t filled_ = 0;
 };
 

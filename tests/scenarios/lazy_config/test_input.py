@@ -1,6 +1,7 @@
 """lazy-config's scenarios on a user's own configs."""
 
 import gzip
+import json
 
 import pytest
 
@@ -39,6 +40,20 @@ def test_a_file_as_windows_saves_it_holds_the_same_configs(stressprim, tmp_path)
         assert case["counters"]["parse_errors"] == 0
 
 
+def test_joined_files_hold_the_same_configs(stressprim, tmp_path):
+    joined, plain = (passed_cases(stressprim, configs(tmp_path, [mark + line for line in STRICT]), "read")
+                     for mark in ("\ufeff", ""))
+    assert joined[0]["id"] == plain[0]["id"]
+
+
+@pytest.mark.parametrize("form", ["text", "typed"])
+def test_a_round_of_first_reads_holds_few_copies_of_a_large_config(stressprim, tmp_path, form):
+    large = configs(tmp_path, [json.dumps({"weights": "x" * (1 << 20)})])
+    arguments = ("first-read", "--impl", "core", "--threads", 1, "--set", f"form={form}", "--input", large)
+    case, = stressprim.report("run", "lazy-config", *arguments, "--duration", "1ms", "--repetitions", 1)["cases"]
+    assert case["status"] == "passed" and case["repetitions"][0]["operations"] < 256
+
+
 @pytest.mark.parametrize("content, cause", [
     (b"", "empty"),
     (b" \n\n", "empty"),
@@ -47,9 +62,10 @@ def test_a_file_as_windows_saves_it_holds_the_same_configs(stressprim, tmp_path)
     ('{}\n"größe"'.encode("latin-1"), "line 2: not UTF-8"),
     (b"{}\n{}\n" + b"[" * 1_000_000, "line 3: nested deeper than the limit of 100"),
     (b'{\n  "rows": 4\n}\n', "line 1: a JSON value that spans lines"),
+    (b'[{"rows": 4},\n {"rows": 8}]\n', "a JSON value that spans lines"),
     (b"{}\n// from the tuner\n{}", "line 2: a comment"),
     (b"1\n" * 100_001, "line 100001: over the limit"),
-], ids=["empty", "blank", "binary", "utf-16", "latin-1", "deep", "indented", "comment", "long"])
+], ids=["empty", "blank", "binary", "utf-16", "latin-1", "deep", "indented", "wrapped", "comment", "long"])
 def test_bad_input_is_refused_with_its_cause(stressprim, tmp_path, content, cause):
     refusal = stressprim("run", "lazy-config", "read", "--input", configs(tmp_path, content), exit=2).stderr
     assert "configs.jsonl" in refusal and cause in refusal
