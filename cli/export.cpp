@@ -73,6 +73,14 @@ void check_fit(const results::Report& report, const results::Exporter& exporter,
   }
 }
 
+// What was assumed or left out in reading Google Benchmark's file, which most formats have no place for.
+void print_import_warnings(const results::Report& report) {
+  for (const std::string& warning : report.warnings) print_warning(warning);
+  for (const results::Case& one : report.cases) {
+    for (const std::string& warning : one.warnings) print_warning(one.id + ": " + warning);
+  }
+}
+
 int export_report(const ExportOptions& options) {
   const results::Exporter& exporter = find_exporter(options.format);
   results::Report report = results::load_report(options.report);
@@ -80,6 +88,7 @@ int export_report(const ExportOptions& options) {
   if (!options.only_latency.empty()) keep_latency(report, options.only_latency);
   check_fit(report, exporter, options.report);
   check_output(options.output, {options.report});
+  if (report.command == "gbench") print_import_warnings(report);
   results::write_file(options.output, exporter.write(report));
   return 0;
 }

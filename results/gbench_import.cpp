@@ -73,6 +73,16 @@ Context import_context(Field json) {
   return context;
 }
 
+// Nothing for what names no release, such as "", "v0.0.0" or a commit's hash.
+std::optional<LibraryVersion> parse_library_version(const std::string& text) {
+  constexpr unsigned highest_major = 99;  // more is a date
+  LibraryVersion version{};
+  const int found =
+      std::sscanf(text.c_str() + (text.starts_with('v') ? 1 : 0), "%4u.%4u.%4u", &version[0], &version[1], &version[2]);
+  if (found < 3 || version[0] == 0 || version[0] > highest_major) return std::nullopt;
+  return version;
+}
+
 struct RowName {
   std::string id;
   std::string aggregate;  // empty for a repetition
@@ -104,10 +114,13 @@ struct Benchmark {
 class GbenchImporter {
  public:
   explicit GbenchImporter(Field json) {
-    if (const std::optional<Field> context = json.find("context")) report_.context = import_context(*context);
-    const std::string& version = report_.context.version;
-    std::sscanf(version.c_str() + (version.starts_with('v') ? 1 : 0), "%4u.%4u.%4u", &version_[0], &version_[1],
-                &version_[2]);
+    if (const std::optional<Field> context = json.find("context")) {
+      report_.context = import_context(*context);
+      const auto version = parse_library_version(report_.context.version);
+      version_ = version.value_or(LibraryVersion{});
+      // Only a file without the key is from before 1.8.4.
+      for (const auto& [key, value] : context->members()) version_unknown_ |= key == "library_version" && !version;
+    }
     for (const Field row : json.at("benchmarks").items()) add_row(row);
   }
 
@@ -191,15 +204,18 @@ class GbenchImporter {
     }
     if (benchmark.skip) result.warnings.push_back("skipped repetitions are left out: " + *benchmark.skip);
     if (benchmark.untimed_rows != 0) result.warnings.emplace_back("rows whose time is 0 or not a number are left out");
-    if (result.threads > 1 && !report_.context.version.empty() && version_ == LibraryVersion{}) {
+    if (result.threads > 1 && version_unknown_) {
       result.warnings.emplace_back(
-          "the library's version is unknown, so times are read as before 1.9.0: over all threads");
+          "the library's version is unknown, so times are read as before 1.9.0: over all threads. From 1.9.0 on that "
+          "makes "
+          "them too long by the number of threads; set \"library_version\" in the file");
     }
     return std::move(result);
   }
 
   Report report_{.command = "gbench", .complete = true};
   LibraryVersion version_{};
+  bool version_unknown_ = false;
   std::vector<Benchmark> benchmarks_;
   std::map<std::string, std::size_t> places_;
   std::size_t complexity_rows_ = 0;
