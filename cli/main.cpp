@@ -1,5 +1,5 @@
 #include <array>
-#include <iostream>
+#include <csignal>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -8,6 +8,7 @@
 #include <stressprim/cli/commands.hpp>
 #include <stressprim/cli/interrupt.hpp>
 #include <stressprim/cli/requests.hpp>
+#include <stressprim/cli/streams.hpp>
 #include <stressprim/cli/terminal.hpp>
 #include <stressprim/results/errors.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>
@@ -44,9 +45,7 @@ constexpr const char* main_footer = R"(Examples:
 Exit: 0 passed, 1 the code under test failed, 2 bad usage or input, 3 regression,
 4 inconclusive, 5 the tool could not do its job.)";
 
-int dispatch(int argc, char** argv) {
-  if (argc == 2 && argv[1] == serve_command) return Server::serve(request_handlers());
-
+int run_command_line(int argc, char** argv) {
   install_interrupt_handlers();
   CLI::App app("Stress-tests and benchmarks concurrent primitives.", "stressprim");
   app.set_version_flag("--version",
@@ -66,13 +65,22 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   }
-  const int code = actions.at(app.get_subcommands().front()->get_name())();
-  if (!std::cout.flush() || std::fflush(stdout) != 0) throw std::runtime_error("standard output could not be written");
+  return actions.at(app.get_subcommands().front()->get_name())();
+}
+
+int dispatch(int argc, char** argv) {
+  if (argc == 2 && argv[1] == serve_command) {
+    std::signal(SIGPIPE, SIG_IGN);  // or code under test that prints would seem to crash once the reader has gone
+    return Server::serve(request_handlers());
+  }
+  prepare_standard_streams();
+  const int code = run_command_line(argc, argv);
+  check_standard_output();
   return code;
 }
 
 int complain(const std::string& message, int code) {
-  fmt::print(stderr, "{} {}\n", toned("stressprim:", Tone::bad, stderr), printable(message));
+  print_text(stderr, fmt::format("{} {}\n", toned("stressprim:", Tone::bad, stderr), printable(message)));
   return code;
 }
 

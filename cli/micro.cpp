@@ -1,12 +1,20 @@
 // `stressprim micro`: the uncontended cost of each operation, through Google Benchmark.
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
 #include <map>
 #include <thread>
 
 #include <CLI/CLI.hpp>
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <stressprim/cli/options.hpp>
+#include <stressprim/cli/output.hpp>
+#include <stressprim/results/errors.hpp>
+#include <stressprim/results/files.hpp>
+#include <stressprim/scenarios/engine/memory_file.hpp>
 
 namespace stressprim::cli {
 namespace {
@@ -21,6 +29,26 @@ void time_micro(benchmark::State& state, const engine::Micro& micro, bool& faile
     failed = true;
     state.SkipWithError(error.what());
   }
+}
+
+// The file that the library would write, or nothing.
+std::string benchmark_output(const std::vector<std::string>& flags) {
+  constexpr std::string_view option = "--benchmark_out=";
+  const char* inherited = std::getenv("BENCHMARK_OUT");
+  std::string output = inherited != nullptr ? inherited : "";
+  for (const std::string& flag : flags) {
+    if (flag.starts_with(option)) output = flag.substr(option.size());
+  }
+  return output;
+}
+
+void save_benchmark_output(const engine::MemoryFile& written, const std::string& output) {
+  const std::string text = results::read_file(written.path(), SIZE_MAX);
+  // `ulimit -f` applies to a file in memory too.
+  if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && text.size() >= limit.rlim_cur) {
+    throw results::OutputError(fmt::format("cannot write {}: {}", output, std::strerror(EFBIG)));
+  }
+  results::write_file(output, text);
 }
 
 void hand_flags_to_benchmark(std::vector<std::string> flags) {
@@ -52,7 +80,12 @@ Examples:
   stressprim micro --benchmark_filter=/core --benchmark_repetitions=9 --benchmark_out=micro.json)");
 
   return [arguments, &app] {
-    hand_flags_to_benchmark(app.remaining());
+    // The library ignores a failed write, so it writes to memory and we save that.
+    std::vector<std::string> flags = app.remaining();
+    const std::string output = benchmark_output(flags);
+    const engine::MemoryFile written;
+    if (!output.empty()) flags.push_back("--benchmark_out=" + written.path().string());
+    hand_flags_to_benchmark(flags);
     engine::Catalog catalog;
     load_catalog(catalog, arguments->plugins);
     std::map<std::string, const engine::Micro*> by_name;
@@ -61,6 +94,11 @@ Examples:
         if (micro.primitive != primitive->name) continue;
         by_name[fmt::format("{}/{}/{}", micro.primitive, micro.operation, micro.implementation)] = &micro;
       }
+    }
+    if (!output.empty()) {
+      check_output(output, {});
+      // An older file must not stand in for this one if the command dies.
+      if (!results::is_stream(output)) results::write_file(output, "");
     }
     bool failed = false;
     for (const auto& entry : by_name) {
@@ -71,6 +109,7 @@ Examples:
     std::thread([] {}).join();
     if (benchmark::RunSpecifiedBenchmarks() == 0) throw engine::BadInput("no operation is selected");
     benchmark::Shutdown();
+    if (!output.empty()) save_benchmark_output(written, output);
     return failed ? 1 : 0;
   };
 }

@@ -7,7 +7,11 @@
 
 namespace stressprim::cli {
 
-// Throws BadInput if the output is one of the inputs, and OutputError if it cannot be written.
+// Notes a file that no output of this process may replace, for readers that do not know the output.
+void protect_input(const std::string& path);
+
+// Throws BadInput if the output is one of `inputs`, a protected file, standard input, a program or a library. Throws
+// OutputError if it cannot be written.
 void check_output(const std::string& output, const std::vector<std::string>& inputs);
 
 // Where text for people goes: standard output, unless the command's output does.

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <stressprim/cli/progress.hpp>
+#include <stressprim/cli/streams.hpp>
 #include <stressprim/cli/terminal.hpp>
 
 namespace stressprim::cli {
@@ -11,7 +12,7 @@ namespace stressprim::cli {
 void Progress::begin(const std::string& label, std::size_t cases) {
   done_ += std::exchange(in_hand_, cases);
   label_ = printable(label);
-  if (!is_terminal(stderr)) fmt::print(stderr, "[{}/{}] {}\n", done_ + cases, cases_, label_);
+  if (!is_terminal(stderr)) print_text(stderr, fmt::format("[{}/{}] {}\n", done_ + cases, cases_, label_));
   update(0);
 }
 
@@ -26,12 +27,12 @@ void Progress::update(double fraction) {
     left = fmt::format(", {}:{:02} left", seconds / 60, seconds % 60);
   }
   // Wrapping is off while the line is drawn, so that a narrow terminal cuts it short.
-  fmt::print(stderr, "\r\x1b[?7l[{:.0f}%{}] {}\x1b[K\x1b[?7h", share * 100, left, label_);
+  print_text(stderr, fmt::format("\r\x1b[?7l[{:.0f}%{}] {}\x1b[K\x1b[?7h", share * 100, left, label_));
   drawn_ = true;
 }
 
 void Progress::clear() {
-  if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
+  if (std::exchange(drawn_, false)) print_text(stderr, "\r\x1b[K");
 }
 
 }  // namespace stressprim::cli

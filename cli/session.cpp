@@ -9,6 +9,7 @@
 #include <stressprim/cli/context.hpp>
 #include <stressprim/cli/output.hpp>
 #include <stressprim/cli/session.hpp>
+#include <stressprim/cli/streams.hpp>
 #include <stressprim/cli/terminal.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/results/report_json.hpp>
@@ -32,17 +33,14 @@ Session::Session(const std::string& command, const Options& options, std::size_t
       screen_(screen_beside(output_)),
       report_{.command = command, .context = describe_context(), .shard = std::move(shard)},
       progress_(cases) {
-  std::vector<std::string> inputs = options.plugins;
-  inputs.insert(inputs.end(), {options.text.input, options.suite});
-  check_output(output_, inputs);
+  check_output(output_, {options.text.input});
   // An older report must not stand in for this one if the command dies.
   if (!to_stream_) save();
 }
 
 void Session::print(const std::string& text) {
   progress_.clear();
-  std::fwrite(text.data(), 1, text.size(), screen_);
-  std::fflush(screen_);
+  print_text(screen_, text);
 }
 
 void Session::warn(const std::string& warning) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <stressprim/cli/output.hpp>
 #include <stressprim/cli/suite.hpp>
 #include <stressprim/results/json_document.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>
@@ -111,11 +112,13 @@ std::vector<SelectionText> load_suite(const std::string& name_or_file) {
     throw engine::unknown_name("suite", name_or_file, keys_of({}, built_in_suites));
   }
   const auto suite = results::JsonDocument::load(name_or_file, largest_suite);
+  protect_input(name_or_file);
   std::vector<SelectionText> selections;
   for (const Field object : selections_of(suite.root()).items()) {
     const std::string origin = fmt::format("{}, selection {}", name_or_file, selections.size() + 1);
     selections.push_back(explained(origin, [&] { return read_selection(object, file.parent_path()); }));
     selections.back().origin = origin;
+    protect_input(selections.back().input);
   }
   if (selections.empty()) throw engine::BadInput(name_or_file + ": it has no selections");
   return selections;

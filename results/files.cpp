@@ -88,21 +88,27 @@ class Replacement {
 }  // namespace
 
 std::string read_file(const std::string& path, std::size_t max_bytes) {
-  const auto unreadable = [&] { return InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno))); };
+  const std::string name = path == "-" ? "standard input" : path;
+  const auto unreadable = [&] { return InputError(fmt::format("cannot read {}: {}", name, std::strerror(errno))); };
   const auto too_large = [&] {
     return InputError(
-        fmt::format("{}: larger than the limit of {}", path, format_bytes(static_cast<double>(max_bytes))));
+        fmt::format("{}: larger than the limit of {}", name, format_bytes(static_cast<double>(max_bytes))));
   };
   const File file(path == "-" ? stdin : std::fopen(path.c_str(), "re"));
   if (!file) throw unreadable();
   std::string content;
-  if (struct stat info; ::fstat(::fileno(file.get()), &info) == 0 && S_ISREG(info.st_mode)) {
+  struct stat info{};
+  const bool regular = ::fstat(::fileno(file.get()), &info) == 0 && S_ISREG(info.st_mode);
+  if (regular) {
     if (static_cast<std::size_t>(info.st_size) > max_bytes) throw too_large();
     content.reserve(static_cast<std::size_t>(info.st_size));
   }
   std::array<char, 1 << 16> block;
   while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
     if (content.size() + size > max_bytes) throw too_large();
+    if (!regular && std::memchr(block.data(), 0, size) != nullptr) {
+      throw InputError(fmt::format("{}: not UTF-8 text; is it compressed, or UTF-16?", name));
+    }
     content.append(block.data(), size);
   }
   if (std::ferror(file.get()) != 0) throw unreadable();
@@ -117,7 +123,9 @@ bool is_stream(const std::string& path) {
 void check_writable(const std::string& path) {
   if (!is_stream(path)) {
     const Replacement trial(path);
-  } else if (path != "-" && ::access(path.c_str(), W_OK) != 0) {
+  } else if (path == "-") {
+    if ((::fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY) cannot_write(path, EBADF);
+  } else if (::access(path.c_str(), W_OK) != 0) {
     cannot_write(path, errno);
   }
 }

@@ -7,7 +7,8 @@
 
 namespace stressprim::results {
 
-// Throws InputError if the file cannot be read or is larger than `max_bytes`.
+// Throws InputError if the file cannot be read or is larger than `max_bytes`. A pipe or a device may be endless, so one
+// that is not text is refused at once.
 [[nodiscard]] std::string read_file(const std::string& path, std::size_t max_bytes);
 
 // Whether the target is a pipe, a terminal, a device or one of this process's open files (/dev/stdout). Writing to a
