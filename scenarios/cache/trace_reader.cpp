@@ -31,7 +31,8 @@ Id key_of(std::string_view text) {
 // Refuses a number such as 1.23457e+18 that has lost digits. Without a point or a sign, 1e18 may be hexadecimal.
 void refuse_rounded(std::string_view key, std::size_t line) {
   constexpr std::size_t exact_decimals = 15;  // of a double
-  const std::size_t e = key.find_first_not_of("-0123456789.,");
+  const auto in_mantissa = [](char c) { return (c >= '0' && c <= '9') || c == '.' || c == ',' || c == '-'; };
+  const std::size_t e = std::ranges::find_if_not(key, in_mantissa) - key.begin();
   if (e == 0 || e >= key.size() - 1 || (key[e] != 'e' && key[e] != 'E') || key.find_first_of(".,+") == key.npos) return;
   const std::size_t decimals = e - 1 - std::min(key.find_first_of(".,"), e - 1);
   const Id exponent = whole_number(key.substr(e + (key[e + 1] == '+' ? 2 : 1))).value_or(0);

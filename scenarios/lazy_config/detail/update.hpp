@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -40,6 +41,7 @@ class Update : public UpdateScenario {
         throw engine::Unsupported("the input has text that is not strict JSON, and it does not declare keeps_opaque");
       }
       change(slot);
+      has_large_config_ = has_large_config_ || slot.sample.text.size() >= large_config_bytes;
     }
   }
 
@@ -47,7 +49,7 @@ class Update : public UpdateScenario {
     Circuit circuit(slots_, probe);
     const auto is_write = writes_.for_worker(probe.worker());
     std::uint64_t applied = 0;
-    probe.loop([&, typed = typed_](std::uint64_t i) {
+    const auto operation = [&, typed = typed_](std::uint64_t i) __attribute__((always_inline)) {
       auto& slot = circuit.next();
       if (is_write(i)) [[unlikely]] {
         change(slot);
@@ -58,7 +60,12 @@ class Update : public UpdateScenario {
       engine::require(typed ? stamp > slot.sample.text_stamp && stamp != no_value : stamp != 0,
                       "a read failed, or gave what was there before a finished apply");
       return read;
-    });
+    };
+    if (has_large_config_) {
+      loop_one_apply_a_batch(probe, operation);
+    } else {
+      probe.loop(operation);
+    }
     probe.count("applies", applied);
   }
 
@@ -74,6 +81,18 @@ class Update : public UpdateScenario {
   }
 
  private:
+  static constexpr std::size_t large_config_bytes = std::size_t{16} << 10U;
+
+  // Quick reads make batches long. With dozens of slow applies in it, one would overrun the time and seem to hang.
+  [[gnu::noinline]] static void loop_one_apply_a_batch(auto& probe, auto operation) {
+    std::uint64_t i = 0;
+    for (std::uint64_t done = 0, steps = 0; (steps = probe.next(done)) != 0;) {
+      bool applied = false;
+      for (done = 0; done < steps && !applied; ++done)
+        applied = probe.operation([&] { return operation(i++); }) == apply;
+    }
+  }
+
   [[gnu::noinline]] static void change(Slot<Adapter>& slot) {
     const bool applied = slot.config->template apply<Document>([](Document& value) {
       ++value.stamp;
@@ -83,6 +102,7 @@ class Update : public UpdateScenario {
   }
 
   bool typed_;
+  bool has_large_config_ = false;
   std::vector<Slot<Adapter>> slots_;
   Draws writes_;
 };

@@ -54,6 +54,12 @@ def test_a_round_of_first_reads_holds_few_copies_of_a_large_config(stressprim, t
     assert case["status"] == "passed" and case["repetitions"][0]["operations"] < 256
 
 
+def test_updates_of_a_large_config_are_all_counted(stressprim, tmp_path):
+    large = configs(tmp_path, [json.dumps({"weights": "x" * 20_000})])
+    for case in passed_cases(stressprim, large, "update", "--set", "write_share=1"):
+        assert case["counters"]["applies"] == case["repetitions"][0]["operations"] > 0
+
+
 @pytest.mark.parametrize("content, cause", [
     (b"", "empty"),
     (b" \n\n", "empty"),
