@@ -96,6 +96,7 @@ void refuse_json_lines(const Texts& sample) {
 }
 
 char choose_separator(const Texts& sample, const std::string& column, char implied) {
+  const bool first_column = column.empty() || column == "1";
   const auto ask = [](char one, char other) {
     const auto option = [](char c) { return std::string("--set separator=") + separator_names[separators.find(c)]; };
     return BadInput("its rows could be split in two ways; choose " + option(one) + " or " + option(other));
@@ -103,17 +104,25 @@ char choose_separator(const Texts& sample, const std::string& column, char impli
   refuse_json_lines(sample);
   const std::string_view marks = separators.substr(0, separators.find(' '));
   const auto lines_split = [&](char separator) { return std::ranges::count_if(sample, split_by(separator)); };
-  if (const char best = std::ranges::max(marks, {}, lines_split); lines_split(best) * 2 >= std::ssize(sample)) {
+  if (const char best = std::ranges::max(marks, {}, lines_split); lines_split(best) > (std::ssize(sample) - 1) / 2) {
+    const std::string& last = sample.back();
+    // The suffix settles a tie, unless the commas may be decimal ones.
+    const bool settled = best == implied && (best != ',' || !starts_as_number(last.substr(last.rfind(',') + 1)));
     for (const char rival : marks) {
-      const bool tied = rival != best && best != implied && lines_split(rival) == lines_split(best);
-      if (tied && width_of(sample.back(), rival) >= width_of(sample.back(), best)) throw ask(best, rival);
+      const bool tied = rival != best && !settled && lines_split(rival) == lines_split(best);
+      if (tied && width_of(last, rival) >= width_of(last, best)) throw ask(best, rival);
     }
-    return best;
+    // A first line that it does not split may be the header of a table that is split in another way.
+    const bool titled = !split_by(best)(sample[0]);
+    const std::size_t words = best == '\t' || last.find(std::string{best, ' '}) != last.npos ? 0 : width_of(last, ' ');
+    const bool more_words = !settled && words + (best == '|' ? 1 : 0) > width_of(last, best);
+    if (words > 1 && words == width_of(sample[0], ' ') && (titled || more_words)) throw ask(best, ' ');
+    return titled && best == '|' && first_column ? throw ask(best, ',') : best;
   }
   // What is left is split by spaces, or is one column whose keys may hold them.
   const auto is_name = [&](const std::string& line) { return same_but_for_case(trimmed(line), column); };
   if (!is_usual(sample, split_by(' ')) || std::ranges::any_of(sample, is_name)) return ',';
-  if (implied == 0 || (!column.empty() && column != "1")) return ' ';
+  if (implied == 0 || !first_column) return ' ';
   return split_by(' ')(sample.front()) ? throw ask(implied, ' ') : implied;
 }
 
@@ -127,8 +136,7 @@ class Rows {
     }
     replayed_ = 0;
     const std::size_t given = std::ranges::find(separator_names, separator) - separator_names.begin();
-    if (!sample_.empty())
-      separator_ = given < separators.size() ? separators[given] : choose_separator(sample_, column, implied);
+    separator_ = given < separators.size() ? separators[given] : choose_separator(sample_, column, implied);
   }
 
   [[nodiscard]] bool spaced() const { return separator_ == ' '; }
@@ -168,7 +176,6 @@ struct Layout {
   std::size_t top = 0;  // among the first rows, the header or else the first request; titles are above it
   std::size_t column = 0;
   bool has_header = true;
-  bool header_is_evident = true;
 };
 
 Layout layout_by_name(std::span<const Row> rows, const std::string& name, bool spaced) {
@@ -183,8 +190,8 @@ Layout layout_by_name(std::span<const Row> rows, const std::string& name, bool s
     if (count > 1) throw rows[top].error("several columns are named '" + name + "'; give a number with --set column=");
     return {top, static_cast<std::size_t>(std::ranges::find_if(cells, matches) - cells.begin())};
   }
-  const Row& likeliest = *std::ranges::find(rows, rows.back().width(), &Row::width);
-  throw likeliest.error("--set column=" + name + " names none of: " + likeliest.listed());
+  const Row& widest = *std::ranges::max_element(rows, {}, &Row::width);
+  throw widest.error("--set column=" + name + " names none of: " + widest.listed());
 }
 
 // Whether the first row has a word at the head of a column of numbers.
@@ -215,11 +222,10 @@ Layout layout_by_number(std::span<const Row> rows, const std::string& typed, con
   const std::size_t keyless_width = column == 0 && starts_as_number(rows[top].cells[0]) ? 1 : column;
   const auto has_key = [&](const Row& row) { return row.cells.size() > 1 && row.width() > keyless_width; };
   if (header == "no" || !is_header(top)) top = std::ranges::find_if(rows.first(top), has_key) - rows.begin();
-  if (header != "auto" || is_header(top)) return {top, column, header != "no", is_header(top)};
+  if (header != "auto" || is_header(top)) return {top, column, header != "no"};
   const bool header_follows = widest.width() > 1 && top + 1 < rows.size() && is_header(top + 1);
   if (has_number(top) && !heads_numbers(rows.subspan(top)) && !header_follows) return {top, column, false};
-  throw rows[top].error("a header or a request? Use --set header=yes, --set header=no or --set column=NAME: " +
-                        rows[top].listed());
+  throw rows[top].error("a header or a request? Use --set header=yes, --set header=no or --set column=NAME");
 }
 
 }  // namespace
@@ -227,9 +233,7 @@ Layout layout_by_number(std::span<const Row> rows, const std::string& typed, con
 void require_plain_list(const Texts& sample) {
   refuse_json_lines(sample);
   if (std::ranges::any_of(separators, [&](char separator) { return is_usual(sample, split_by(separator)); })) {
-    throw BadInput(
-        "it could be a table or a list of keys: choose the column of keys with --set column=, take whole lines "
-        "with --set format=text, or expand ranges of blocks with --set format=arc");
+    throw BadInput("a table or a list of keys? Use --set column=N, --set format=arc or --set format=text");
   }
   if (!is_usual(sample, is_digits) || starts_as_number(sample[0])) return;
   if (!std::is_partitioned(sample.rbegin(), sample.rend(), is_digits)) return;
@@ -247,19 +251,17 @@ void read_table(engine::Lines& lines, const std::string& column, const engine::P
   const Layout layout =
       is_digits(column) ? layout_by_number(first, column, header) : layout_by_name(first, column, rows.spaced());
   const auto heading = std::span(first).first(layout.top + (layout.has_header ? 1 : 0));
-  const std::size_t width =
-      std::max(layout.has_header ? heading.back().width() : first[layout.top].cells.size(), layout.column + 1);
-  const bool any_width = params.text("separator") == "space" && !layout.has_header;
+  const std::size_t width = layout.has_header ? heading.back().width() : first[layout.top].cells.size();
   const auto take_row = [&](const Row& row) {
     // Files that have been joined repeat their headings.
     if (std::ranges::count(heading, row.cells, &Row::cells) != 0) {
-      if (width > 1 || layout.header_is_evident) return;
+      if (width > 1 || header != "yes" || starts_as_number(first.back().cells[0])) return;
       throw row.error("the header comes again; --set column=NAME drops every such row, and --set header=no keeps all");
     }
     // A short row may only have lost empty cells, but one that stops at the key may have been cut off within it.
     const std::size_t size = row.cells.size();
     const bool misfit = row.width() > width || (size < width && (rows.spaced() || size == layout.column + 1));
-    if (size <= layout.column || (misfit && !any_width)) {
+    if (size <= layout.column || (misfit && (layout.has_header || params.text("separator") != "space"))) {
       throw row.error(to_string(size) + " cells, where the table has " + to_string(width) + "; see --set separator=");
     }
     const std::string& key = row.cells[layout.column];

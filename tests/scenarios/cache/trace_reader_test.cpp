@@ -135,6 +135,13 @@ TEST(TraceReader, TwoSeparatorsAreSettledOrAskedAbout) {
   expect_refusal("t", "1,a|b|c\n2,a|b|d\n", {.column = "2"}, "--set separator=comma or --set separator=bar");
   expect_refusal("t.csv", "0,5;1\n1,5;2\n", {.column = "2"}, "--set separator=semicolon or");
   EXPECT_EQ(keys_in("t.csv", "0,5;1\n1,5;2\n", {.column = "2", .separator = "semicolon"}), (TraceKeys{1, 2}));
+  expect_refusal("t.csv", "1|a|0,5\n2|b|1,5\n", {.column = "2"}, "--set separator=bar");
+  expect_refusal("t.csv", "key\na|1\na|2\n", {.column = "1"}, "--set separator=comma");
+  expect_refusal("t.csv", "key time\n1 0,5\n2 1,5\n", {.column = "1"}, "--set separator=space");
+  EXPECT_EQ(keys_in("t.csv", "\n \n", {.column = "1"}), TraceKeys{});
+  for (const char* words : {"0 a|1\n1 a|2\n", "0 a,b 9\n1 a,c 9\n"})
+    expect_refusal("t", words, {.column = "2"}, "separator=space");
+  EXPECT_EQ(keys_in("t", "2024-05-01 10:00,1\n2024-05-01 10:01,2\n", {.column = "2"}), (TraceKeys{1, 2}));
   expect_refusal("t.csv", "1 a\n2 b\n", {.column = "1"}, "--set separator=space");
 }
 
