@@ -42,6 +42,7 @@
 #include <stressprim/core/detail/interner_node.hpp>
 #include <stressprim/core/detail/interner_store.hpp>
 #include <stressprim/core/detail/interner_types.hpp>
+#include <stressprim/core/detail/type_identity.hpp>
 #include <stressprim/core/error.hpp>
 
 namespace stressprim {
@@ -213,7 +214,7 @@ class Interner {
   }
 
   [[gnu::cold]] static tl::unexpected<Error> complaint(ErrorCode code, const std::type_info& id, const char* what) {
-    return failure(code, "type '" + detail::interning::readable_name(id) + "' " + what);
+    return failure(code, "type '" + detail::readable_name(id) + "' " + what);
   }
 
   static tl::unexpected<Error> unregistered(const std::type_info& id) {

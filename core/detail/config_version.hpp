@@ -9,6 +9,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include <stressprim/core/detail/type_identity.hpp>
 #include <stressprim/core/error.hpp>
 
 namespace stressprim {
@@ -51,11 +52,10 @@ class ConfigVersion {
 
   bool has_value() const noexcept { return type_ != nullptr; }
 
-  // Null unless it holds a T. Another shared library may have its own type_info for the same type.
+  // Null unless it holds a T.
   template <class T>
   const T* value_as() const noexcept {
-    const bool same = type_ == &typeid(T) || (has_value() && *type_ == typeid(T));
-    return same ? static_cast<const T*>(value_) : nullptr;
+    return is_type<T>(type_) ? static_cast<const T*>(value_) : nullptr;
   }
 
   // The version whose text this one's value was parsed from, if any.

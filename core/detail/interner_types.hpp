@@ -6,19 +6,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
 #include <mutex>
 #include <stdexcept>
-#include <string>
-#include <string_view>
 #include <typeinfo>
 #include <vector>
 
-#include <cxxabi.h>
-
 #include <stressprim/core/detail/interner_address_map.hpp>
 #include <stressprim/core/detail/platform.hpp>
+#include <stressprim/core/detail/type_identity.hpp>
 
 namespace stressprim::detail::interning {
 
@@ -27,12 +22,6 @@ using TypeCode = std::uint64_t;
 inline constexpr TypeCode unknown_type = 0;
 inline constexpr unsigned type_number_bits = 20;
 inline constexpr std::uint64_t type_number_mask = (std::uint64_t{1} << type_number_bits) - 1;
-
-inline std::string readable_name(const std::type_info& type) {
-  const auto release = [](char* text) { std::free(text); };
-  const std::unique_ptr<char, decltype(release)> name(abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr));
-  return name ? name.get() : type.name();
-}
 
 class TypeDirectory {
  public:
@@ -62,12 +51,6 @@ class TypeDirectory {
 
   static TypeCode code_of(std::uint64_t number) noexcept {
     return (number * golden_ratio & ~type_number_mask) | number;
-  }
-
-  // Types in unnamed namespaces of two files can have one name. GCC's `==` tells them apart, but Clang's does not.
-  static bool same_type(const std::type_info& one, const std::type_info& other) noexcept {
-    if (&one == &other) return true;
-    return one == other && std::string_view(one.name()).find("_GLOBAL__N") == std::string_view::npos;
   }
 
   [[gnu::cold, gnu::noinline]] TypeCode learn(const std::type_info& type, IfAbsent if_absent) {

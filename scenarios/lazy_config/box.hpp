@@ -8,6 +8,8 @@
 #include <typeinfo>
 #include <utility>
 
+#include <stressprim/core/detail/type_identity.hpp>
+
 namespace stressprim::lazy_config {
 
 class Box {
@@ -31,7 +33,7 @@ class BoxOf final : public Box {
 // Null if the box holds another type.
 template <class T>
 T* unbox(Box& box) {
-  return typeid(box) == typeid(BoxOf<T>) ? &static_cast<BoxOf<T>&>(box).value : nullptr;
+  return stressprim::detail::is_type<BoxOf<T>>(&typeid(box)) ? &static_cast<BoxOf<T>&>(box).value : nullptr;
 }
 
 // Null if the text does not parse.

@@ -30,5 +30,27 @@ TEST(InternerAcrossLibraries, KeepsPrivateTypesOfOneNameApart) {
   EXPECT_TRUE(interner.register_singleton<Private>());
 }
 
+// The library's first lookup of a type takes the slow path, which must still find what exists.
+TEST(InternerAcrossLibraries, ADestructorFindsItsPartThroughAnotherLibrary) {
+  struct Whole {
+    ~Whole() { *found = width(*interner, 8).value_or(nullptr) == part; }
+    stressprim::Interner* interner;
+    const Width* part;
+    bool* found;
+  };
+  bool found = false;
+  {
+    stressprim::Interner interner;
+    interner.register_type<Width>();
+    const Width* part = interner.get<Width>(8).value();
+    ASSERT_TRUE(interner.register_singleton<Whole>([&](Whole& whole) {
+      whole.interner = &interner;
+      whole.part = part;
+      whole.found = &found;
+    }));
+  }
+  EXPECT_TRUE(found);
+}
+
 }  // namespace
 }  // namespace interner_library
