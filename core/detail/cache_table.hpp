@@ -62,8 +62,8 @@ class CacheTable {
     std::uintptr_t word_;  // what the head becomes on unlocking
   };
 
-  // Multiplying by 2^64 over the golden ratio carries every bit into the top ones, which choose the bucket.
-  static constexpr std::uint64_t spread(std::size_t hash) noexcept { return hash * std::uint64_t{0x9e3779b97f4a7c15}; }
+  // The top bits choose the bucket.
+  static constexpr std::uint64_t spread(std::size_t hash) noexcept { return hash * golden_ratio; }
 
   // Needs a guard. It may overlook an entry while the table grows, and finds none while it is hidden.
   template <class Matches>

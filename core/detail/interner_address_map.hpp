@@ -11,8 +11,6 @@
 
 namespace stressprim::detail::interning {
 
-inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-
 template <class Value>
 class AddressMap {
  public:

@@ -39,8 +39,11 @@ namespace stressprim::detail {
 // Two lines, since processors fetch them in pairs.
 inline constexpr std::size_t cache_line = 128;
 
+// 2^64 over the golden ratio. Multiplying by it carries every bit into the top ones.
+inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
 // In checking builds batches and tables start tiny and nothing is pooled, so that short programs grow and free.
-#if defined(STRESSPRIM_THREAD_SANITIZER) || defined(STRESSPRIM_ADDRESS_SANITIZER)
+#if defined(STRESSPRIM_THREAD_SANITIZER) || defined(STRESSPRIM_ADDRESS_SANITIZER) || defined(STRESSPRIM_EXPLORE)
 inline constexpr bool checking_build = true;
 #else
 inline constexpr bool checking_build = false;
@@ -79,6 +82,18 @@ inline std::uint64_t ordered_time_stamp() noexcept {
   return stamp;
 #else
   return time_stamp();
+#endif
+}
+
+// Not 0, and unlike that of any other live thread. Where it can, it reads a register: in a shared library, the address
+// of a thread-local takes a call.
+inline std::uintptr_t thread_identity() noexcept {
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__)) && !defined(STRESSPRIM_PORTABLE) && \
+    __has_builtin(__builtin_thread_pointer)
+  return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
+#else
+  static constinit thread_local char marker = 0;
+  return reinterpret_cast<std::uintptr_t>(&marker);
 #endif
 }
 

@@ -145,7 +145,7 @@ class Reclaimer {
   [[nodiscard, gnu::always_inline]] ReadGuard guard() const {
     // Acquire: pairs with the release in `admit`, so a guard of a later epoch cannot reach that batch.
     const std::uint64_t epoch = epoch_.load(std::memory_order_acquire);
-    return ReadGuard(ThreadReader::current().announce(*domain_, this, epoch));
+    return ReadGuard(ThreadReader::announce(*domain_, this, epoch));
   }
 
   // Takes nodes whose unlinking happened before this call, and disposes of all, old or new, that no guard can reach.
@@ -167,9 +167,13 @@ class Reclaimer {
   // Ends a live guard, and collects if that guard may have held something back.
   template <class Dispose>
   [[gnu::always_inline]] void release(ReadGuard& guard, Dispose&& dispose) noexcept {
-    const std::uint64_t began = guard.slot_->epoch.load(std::memory_order_relaxed);
+    GuardSlot& slot = *guard.slot_;
+    const std::uint64_t began = slot.epoch.load(std::memory_order_relaxed);
     guard.reset();
-    // Given the process barrier, either the reclaimer sees the slot free or this thread sees the new epoch.
+    // Given the barrier, or the handshake, either the reclaimer sees the slot free or this thread sees the new epoch.
+    if (!domain_->has_process_barrier()) [[unlikely]] {
+      ReaderRecord::of(slot).shake_hands();
+    }
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (epoch_.load(std::memory_order_relaxed) != began) [[unlikely]] {
       collect(dispose);
@@ -219,14 +223,14 @@ class Reclaimer {
 
   [[gnu::noinline]] bool should_pause() noexcept {
     const std::lock_guard lock(mutex_);
-    if (waiting_.size() <= backlog_limit || ThreadReader::current().is_reading(this)) return false;
+    if (waiting_.size() <= backlog_limit || ThreadReader::is_reading(*domain_, this)) return false;
     const Clock::time_point now = Clock::now();
     if (stalled_since_ == Clock::time_point{}) stalled_since_ = now;
     return now - stalled_since_ < patience;
   }
 
   Domain* const domain_;
-  std::atomic<std::uint64_t> epoch_{0};
+  std::atomic<std::uint64_t> epoch_{first_epoch(this)};
   mutable std::mutex mutex_;
   RetiredList waiting_;  // past their barrier, oldest first
   Clock::time_point stalled_since_;

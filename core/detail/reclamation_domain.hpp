@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
@@ -15,6 +16,12 @@
 namespace stressprim::detail {
 
 class Domain;
+
+// Each object counts its epochs from a number of its own, so that an epoch shows whose it is. Two objects' ranges
+// overlap with a chance of about their length in 2^63, and the only harm would be a late destruction.
+inline std::uint64_t first_epoch(const void* object) noexcept {
+  return (reinterpret_cast<std::uintptr_t>(object) * golden_ratio) >> 1;
+}
 
 // One guard's announcement. Only the thread that has claimed the record fills a slot; any thread may clear it.
 struct GuardSlot {
@@ -37,9 +44,20 @@ struct GuardSlot {
 
 // Slots for one thread. A record is never freed: it passes to another thread, even with guards still alive in it.
 struct alignas(cache_line) ReaderRecord {
-  static constexpr std::size_t slot_count = checking_build ? 2 : 6;
+  static constexpr std::size_t slot_count = checking_build ? 2 : 5;
 
   explicit ReaderRecord(Domain& home) noexcept : domain(&home) {}
+
+  // A record fills one aligned block, so a slot's address gives it away.
+  static ReaderRecord& of(GuardSlot& slot) noexcept {
+    static_assert(sizeof(ReaderRecord) == cache_line);
+    return *reinterpret_cast<ReaderRecord*>(reinterpret_cast<std::uintptr_t>(&slot) & ~(cache_line - 1));
+  }
+
+  bool guards(const void* object) const noexcept {
+    return std::ranges::any_of(
+        slots, [object](const GuardSlot& slot) { return slot.object.load(std::memory_order_relaxed) == object; });
+  }
 
   GuardSlot* free_slot() noexcept {
     for (GuardSlot& slot : slots) {
@@ -60,12 +78,58 @@ struct alignas(cache_line) ReaderRecord {
   // whichever of the two comes second sees all that the other did before.
   void shake_hands() noexcept { handshakes.fetch_add(1, std::memory_order_acq_rel); }
 
+  GuardSlot* last_used = nullptr;  // the claimant's
   std::array<GuardSlot, slot_count> slots;
   Domain* const domain;
   ReaderRecord* next_in_domain = nullptr;  // fixed once the record is listed
   ReaderRecord* next_in_thread = nullptr;  // the claimant's
   std::atomic<std::uint32_t> handshakes{0};
   std::atomic<bool> claimed{true};
+};
+
+// Leads a thread to its record with no thread-local variable. In a shared library that would take a call, or else the
+// `initial-exec` model, with which `dlopen` fails once the library's own thread-locals outgrow a small reserve.
+//
+// A thread whose entry another one holds goes without, and takes the slow path. Callers ask only about themselves.
+class RecordIndex {
+ public:
+  [[gnu::always_inline]] ReaderRecord* find() const noexcept {
+    const std::uintptr_t thread = thread_identity();
+    const std::size_t entry = entry_of(thread);
+    // Relaxed: a thread can find its own identity here only if it stored it.
+    if (__builtin_expect(threads_[entry].load(std::memory_order_relaxed) != thread, false)) return nullptr;
+    if (records_[entry] == nullptr) __builtin_unreachable();  // spares the caller a test
+    return records_[entry];
+  }
+
+  void offer(ReaderRecord& record) noexcept {
+    const std::uintptr_t thread = thread_identity();
+    const std::size_t entry = entry_of(thread);
+    std::uintptr_t holder = threads_[entry].load(std::memory_order_relaxed);
+    // Acquire: pairs with the release in `withdraw`.
+    if (holder == 0 && threads_[entry].compare_exchange_strong(holder, thread, std::memory_order_acquire)) {
+      holder = thread;
+    }
+    if (holder == thread) records_[entry] = &record;
+  }
+
+  // Before the record is unclaimed. Release: pairs with the acquire in `offer`.
+  void withdraw(const ReaderRecord& record) noexcept {
+    if (find() == &record) threads_[entry_of(thread_identity())].store(0, std::memory_order_release);
+  }
+
+ private:
+  static constexpr unsigned bits = 10;
+  // In a checking build all threads collide, so that what they do does not depend on where their stacks lie.
+  static constexpr std::size_t size = checking_build ? 1 : std::size_t{1} << bits;
+
+  // Knuth's multiplicative hash, in 32 bits so that the factor fits in the instruction.
+  static std::size_t entry_of(std::uintptr_t thread) noexcept {
+    return (static_cast<std::uint32_t>(thread) * std::uint32_t{0x9e3779b1} >> (32 - bits)) % size;
+  }
+
+  std::array<std::atomic<std::uintptr_t>, size> threads_{};  // 0 where vacant
+  std::array<ReaderRecord*, size> records_{};                // each for its thread alone
 };
 
 // For what lasts as long as the process, and so should not show as a leak to a replaced `operator new`.
@@ -89,6 +153,9 @@ class alignas(cache_line) Domain {
 
   // Whether `barrier` reaches readers without their help. If not, they shake hands after filling a slot.
   bool has_process_barrier() const noexcept { return has_process_barrier_; }
+
+  // Has only threads for which filling a slot is all that a guard has to do.
+  RecordIndex& index() noexcept { return index_; }
 
   // A record with a free slot, claimed for the caller.
   ReaderRecord& claim_record() {
@@ -123,7 +190,10 @@ class alignas(cache_line) Domain {
       for (const GuardSlot& slot : record->slots) {
         // Acquire, twice: pairs with the releases in `GuardSlot::fill` and `GuardSlot::clear`.
         if (slot.object.load(std::memory_order_acquire) != object) continue;
-        oldest = std::min(oldest, slot.epoch.load(std::memory_order_acquire));
+        const std::uint64_t epoch = slot.epoch.load(std::memory_order_acquire);
+        // Between the two loads, that guard may have ended and one on another object begun. Its epoch is then either
+        // below this object's first, or too high to hold anything back.
+        if (epoch >= first_epoch(object)) oldest = std::min(oldest, epoch);
       }
     }
     return oldest;
@@ -133,6 +203,7 @@ class alignas(cache_line) Domain {
   // Acquire: pairs with the release in `claim_record`.
   ReaderRecord* first_record() const noexcept { return records_.load(std::memory_order_acquire); }
 
+  RecordIndex index_;
   std::atomic<ReaderRecord*> records_{nullptr};
   const bool has_process_barrier_ = enable_process_barrier();
 };
@@ -140,15 +211,11 @@ class alignas(cache_line) Domain {
 // The records that one thread has claimed. It has no destructor, so it can be used until the thread's last moment.
 class ThreadReader {
  public:
-  static ThreadReader& current() noexcept {
-    [[gnu::tls_model("initial-exec")]] static constinit thread_local ThreadReader reader;
-    return reader;
-  }
-
   // Fills a slot of `domain`, ordered before the caller's later reads as far as `Domain::barrier` needs.
-  [[gnu::always_inline]] GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
-    GuardSlot* slot = fast_slot_;
-    if (__builtin_expect(fast_domain_ == &domain, true) && __builtin_expect(slot->is_free(), true)) {
+  [[gnu::always_inline]] static GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
+    const ReaderRecord* const record = domain.index().find();
+    GuardSlot* slot = nullptr;
+    if (__builtin_expect(record != nullptr, true) && __builtin_expect((slot = record->last_used)->is_free(), true)) {
       slot->fill(object, epoch);
     } else {
       slot = &announce_slowly(domain, object, epoch);
@@ -159,16 +226,20 @@ class ThreadReader {
   }
 
   // Whether a guard that this thread took on `object` is alive.
-  bool is_reading(const void* object) const noexcept {
-    for (const ReaderRecord* record = records_; record != nullptr; record = record->next_in_thread) {
-      for (const GuardSlot& slot : record->slots) {
-        if (slot.object.load(std::memory_order_relaxed) == object) return true;
-      }
+  static bool is_reading(Domain& domain, const void* object) noexcept {
+    for (const ReaderRecord* record = current().records_; record != nullptr; record = record->next_in_thread) {
+      if (record->guards(object)) return true;
     }
-    return false;
+    const ReaderRecord* const indexed = domain.index().find();  // another library may have claimed it
+    return indexed != nullptr && indexed->guards(object);
   }
 
  private:
+  static ThreadReader& current() noexcept {
+    static constinit thread_local ThreadReader reader;
+    return reader;
+  }
+
   struct ExitHook {
     ~ExitHook() {
       current().exiting_ = true;
@@ -176,12 +247,23 @@ class ThreadReader {
     }
   };
 
-  [[gnu::noinline]] GuardSlot& announce_slowly(Domain& domain, const void* object, std::uint64_t epoch) {
+  [[gnu::noinline]] static GuardSlot& announce_slowly(Domain& domain, const void* object, std::uint64_t epoch) {
+    // A nested guard mostly finds room in the indexed record, and so needs no thread-local either.
+    if (ReaderRecord* const indexed = domain.index().find()) {
+      if (GuardSlot* const slot = indexed->free_slot()) {
+        slot->fill(object, epoch);
+        return *(indexed->last_used = slot);
+      }
+    }
+    return current().announce_in_any_record(domain, object, epoch);
+  }
+
+  [[gnu::noinline]] GuardSlot& announce_in_any_record(Domain& domain, const void* object, std::uint64_t epoch) {
     const auto [record, slot] = find_free_slot(domain);
     slot->fill(object, epoch);
     if (domain.has_process_barrier()) {
-      fast_domain_ = &domain;
-      fast_slot_ = slot;
+      record->last_used = slot;
+      domain.index().offer(*record);
     } else {
       record->shake_hands();
     }
@@ -203,12 +285,13 @@ class ThreadReader {
   }
 
   void unclaim_records() noexcept {
-    fast_domain_ = nullptr;
-    while (records_ != nullptr) std::exchange(records_, records_->next_in_thread)->unclaim();
+    while (records_ != nullptr) {
+      ReaderRecord& record = *std::exchange(records_, records_->next_in_thread);
+      record.domain->index().withdraw(record);
+      record.unclaim();
+    }
   }
 
-  Domain* fast_domain_ = nullptr;   // set only where filling a slot is all that a guard has to do
-  GuardSlot* fast_slot_ = nullptr;  // the one used last, in `fast_domain_`
   ReaderRecord* records_ = nullptr;
   bool exiting_ = false;
 };

@@ -1,3 +1,4 @@
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
@@ -6,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <stressprim/core/detail/reclamation.hpp>
@@ -245,6 +247,76 @@ TEST(Reclamation, ReadersNeverSeeADestroyedValue) {
   });
   EXPECT_EQ(cell.held_back(), 0U);
   EXPECT_EQ(live(), 0);
+}
+
+// A scan that loads a slot's object, and then its epoch, may get them from two guards.
+TEST(Reclamation, AnotherObjectsEpochHoldsNothingBack) {
+  static Domain domain;
+  std::array<Cell, 2> cells{Cell(domain), Cell(domain)};
+  for (const std::size_t written : {0, 1}) {
+    const ReadGuard guard = cells[1 - written].reclaimer.guard();
+    const ReaderRecord& newest = domain.claim_record();
+    for (ReaderRecord* record = newest.next_in_domain; record != nullptr; record = record->next_in_domain) {
+      for (GuardSlot& slot : record->slots) {
+        if (!slot.is_free()) slot.object = &cells[written].reclaimer;
+      }
+    }
+    cells[written].replace();
+    EXPECT_EQ(cells[written].held_back(), 0U);
+  }
+}
+
+// Otherwise the guard's end and the reclaimer could each miss the other, and nobody would destroy what it held back.
+TEST(Reclamation, WithoutAProcessBarrierTheEndOfAGuardShakesHands) {
+  static Domain domain;
+  Cell cell(domain);
+  ReadGuard guard = cell.reclaimer.guard();
+  const ReaderRecord& record = *domain.claim_record().next_in_domain;
+  const std::uint32_t before = record.handshakes;
+  cell.reclaimer.release(guard, dispose);
+  EXPECT_EQ(record.handshakes - before, domain.has_process_barrier() ? 0U : 1U);
+}
+
+TEST(Reclamation, ARecordIsIndexedOnlyForItsThreadAndUntilThatEnds) {
+  static Domain domain;
+  const Cell cell(domain);
+  // A new thread mostly gets the stack of the last, and so its identity.
+  for (int i = 0; i < 4; ++i) {
+    std::thread([&] {
+      EXPECT_EQ(domain.index().find(), nullptr);
+      const ReadGuard guard = cell.reclaimer.guard();
+      EXPECT_EQ(domain.index().find() != nullptr, domain.has_process_barrier());
+      std::thread([&] { EXPECT_EQ(domain.index().find(), nullptr); }).join();
+    }).join();
+  }
+}
+
+// In a checking build they all do.
+TEST(Reclamation, ThreadsThatShareAnIndexEntryKeepTheirOwnSlots) {
+  constexpr int threads = 4;
+  Cell cell;
+  std::latch guarded(threads);
+  std::latch replaced(1);
+  test::run_together(threads, [&](int thread) {
+    cell.reclaimer.guard().reset();
+    ReadGuard guard = cell.reclaimer.guard();
+    guarded.arrive_and_wait();
+    if (thread == 0) {
+      cell.replace();
+      replaced.count_down();
+    }
+    replaced.wait();
+    EXPECT_EQ(cell.held_back(), 1U);
+    guard.reset();
+  });
+  EXPECT_EQ(cell.held_back(), 0U);
+}
+
+TEST(Reclamation, ALibraryWithLargeThreadLocalsLoadsAndReads) {
+  void* const library = ::dlopen(LOADED_LIBRARY, RTLD_NOW);
+  ASSERT_NE(library, nullptr) << ::dlerror();
+  const auto square = reinterpret_cast<int (*)(int)>(::dlsym(library, "cached_square"));
+  test::run_together(2, [&](int thread) { EXPECT_EQ(square(3) + square(thread), 9 + thread); });
 }
 
 }  // namespace
