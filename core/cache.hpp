@@ -126,7 +126,7 @@ class Cache {
     return result;
   }
 
-  // The same, but the excess stays until the next insertion.
+  // The same, but the excess stays until the next creation succeeds.
   Expected<void> set_capacity_lazily(std::ptrdiff_t capacity) {
     if (capacity < 0) return failure(ErrorCode::invalid_argument, negative_capacity);
     store_.limit(static_cast<std::size_t>(capacity));
@@ -172,6 +172,7 @@ class Cache {
     if (store_.capacity() == 0) {
       if (Expected<void> built = build(*entry, create); !built) return tl::unexpected(std::move(built.error()));
       entry->settle(Stage::ready);
+      if (store_.size() != 0) store_.trim();  // what `set_capacity_lazily` left
       return result;
     }
     if (Entry* rival = claim(*entry)) return share(*rival);

@@ -18,7 +18,8 @@
 //   another type  prints once        ErrorCode::wrong_type     ErrorCode::wrong_type
 //
 // Any thread may call anything at any time, except the destructor. A call that returns an error or throws has changed
-// nothing. Visitors, functions, codecs and the destructors of values may all use the config again.
+// nothing. Visitors, functions, codecs and the destructors of values may all use the config again. While `apply`
+// copies or parses its value it is already under way, so a second `apply` from that code is ErrorCode::recursive.
 #pragma once
 
 #include <memory>
@@ -136,6 +137,8 @@ class LazyConfig {
     writer.lock();
     base = cell_.pin();
     Expected<T> value = detail::draft_value<T>(base.get());
+    // Ends before `value`, whose destructor may use the config.
+    const std::unique_ptr<Writer, FinishWriter> locked(&writer);
     if (!value) return tl::unexpected(std::move(value.error()));
     auto* const version = new detail::ValueVersion<T>(std::move(*value));
     draft.reset(version);
@@ -172,6 +175,10 @@ class LazyConfig {
 
  private:
   using Writer = detail::ConfigCell::Writer;
+
+  struct FinishWriter {
+    void operator()(Writer* writer) const noexcept { writer->finish(); }
+  };
 
   explicit LazyConfig(detail::ConfigRef version) : cell_(std::move(version)) {}
 

@@ -23,8 +23,8 @@ constexpr std::uint64_t cache_tag(std::uint64_t hash, CacheStage stage) noexcept
 }
 
 struct CacheFailure {
-  Error error;
-  std::exception_ptr exception;  // if set, `error` means nothing
+  Error error{};
+  std::exception_ptr exception{};  // if set, `error` means nothing
 };
 
 // What few hits touch, in a base of its own so that it comes first and the rest lies together.

@@ -127,6 +127,7 @@ class ConfigCell {
     std::mutex mutex;
     std::atomic<std::thread::id> writer{};
     RetiredList retired;
+    std::size_t recently_retired = 0;  // since the lock was taken
     // Each change destroys one of these, so that none has to pay for a whole batch.
     TicketStack unreachable;
     std::size_t batch_size = first_batch;
@@ -156,7 +157,7 @@ class ConfigCell::Writer {
   Writer& operator=(const Writer&) = delete;
 
   ~Writer() {
-    unlock();
+    finish();
     if (!batch_.empty()) reclaim_batch();
   }
 
@@ -174,7 +175,7 @@ class ConfigCell::Writer {
     const ConfigVersion* old = cell_.current_.exchange(next.release(), std::memory_order_acq_rel);
     ConfigRef taken = old != nullptr ? old->share() : nullptr;
     retire(old);
-    unlock();
+    finish();
     return taken;
   }
 
@@ -190,14 +191,25 @@ class ConfigCell::Writer {
     return true;
   }
 
+  // Unlocks, and takes on the destruction that is due. A nested writer does neither: it ends under the lock, so it
+  // leaves that work to the outermost one.
+  void finish() noexcept {
+    if (!lock_.owns_lock()) return;
+    for (std::size_t due = std::exchange(changes_.recently_retired, 0); due > 0 && changes_.unreachable.size() > 0;
+         --due) {
+      doomed_.push(changes_.unreachable.pop());
+    }
+    batch_ = changes_.retired.take_batch(changes_.batch_size);
+    if (!batch_.empty()) changes_.batch_size = std::min(2 * changes_.batch_size, largest_batch);
+    unlock();
+  }
+
  private:
   void retire(const ConfigVersion* old) noexcept {
     if (old == nullptr) return;
     ticket_->version.reset(old);
     changes_.retired.push(ticket_.release());
-    if (changes_.unreachable.size() > 0) doomed_.push(changes_.unreachable.pop());
-    batch_ = changes_.retired.take_batch(changes_.batch_size);
-    if (!batch_.empty()) changes_.batch_size = std::min(2 * changes_.batch_size, largest_batch);
+    ++changes_.recently_retired;
   }
 
   void reclaim_batch() noexcept {

@@ -40,6 +40,8 @@ inline bool json_too_deep(std::string_view text) {
 template <class T>
 struct JsonCodec {
   static Expected<T> parse(std::string_view text) {
+    // nlohmann-json would take it for the end of the text, and ignore the rest.
+    if (text.find('\0') != std::string_view::npos) return failure(ErrorCode::conversion_failed, "JSON has a NUL byte");
     if (detail::json_too_deep(text)) {
       return failure(ErrorCode::conversion_failed,
                      "JSON is nested deeper than the limit of " + std::to_string(detail::max_json_depth));

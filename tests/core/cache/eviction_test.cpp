@@ -33,7 +33,6 @@ class ListLru {
   }
 
   void insert(int key) {
-    if (capacity == 0) return;
     keys.push_front(key);
     trim();
   }
@@ -127,6 +126,18 @@ void expect_exact_size_after_racing() {
 TEST(CacheEviction, RacingInsertionsAndResizesLeaveNoExcess) {
   expect_exact_size_after_racing<NearlyLru>();
   expect_exact_size_after_racing<ExactLru>();
+}
+
+TEST(CacheEviction, ALazyCapacityOfZeroEvictsAtTheNextCreation) {
+  Cache<int, int> cache(8);
+  for (int key = 0; key < 8; ++key) ASSERT_TRUE(cache.get_or_create(key, [] { return 1; }));
+  ASSERT_TRUE(cache.set_capacity_lazily(0));
+  EXPECT_FALSE(cache.get_or_create(0, []() -> Expected<int> { return failure("no value"); }));
+  EXPECT_EQ(cache.size(), 8U);
+  EXPECT_EQ(**cache.get_or_create(0, [] { return 2; }), 2);
+  EXPECT_EQ(cache.size(), 0U);
+  ASSERT_TRUE(cache.set_capacity(8));
+  EXPECT_FALSE(cache.get(3));
 }
 
 }  // namespace

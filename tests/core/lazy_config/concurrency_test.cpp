@@ -67,5 +67,18 @@ TEST(LazyConfigConcurrency, RacingFirstReadsAllGetTheSameValue) {
   }
 }
 
+// Without the acquire in `empty`, ThreadSanitizer reports a race on `note`.
+TEST(LazyConfigConcurrency, WhoeverFindsItFilledSeesWhatCameBefore) {
+  LazyConfig config;
+  int note = 0;
+  std::thread writer([&] {
+    note = 7;
+    config = LazyConfig("1");
+  });
+  while (config.empty()) std::this_thread::yield();
+  EXPECT_EQ(note, 7);
+  writer.join();
+}
+
 }  // namespace
 }  // namespace stressprim::test

@@ -182,5 +182,51 @@ TEST(LazyConfig, AFailedAllocationChangesNothing) {
   EXPECT_EQ(live(), 0);
 }
 
+TEST(LazyConfig, ANulByteDoesNotEndTheText) {
+  using namespace std::string_literals;
+  for (const std::string& text : {"1\0garbage"s, "1\0"s}) {
+    const auto parsed = LazyConfig(text).get<int>();
+    ASSERT_FALSE(parsed);
+    EXPECT_EQ(parsed.error().code, ErrorCode::conversion_failed);
+  }
+  EXPECT_EQ(*LazyConfig(R"("a\u0000b")").get<std::string>().value(), "a\0b"s);
+}
+
+// Counts the destructors that run under the writers' lock, where `apply` is refused before it looks at the type.
+class DestructorsUnderLock {
+ public:
+  explicit DestructorsUnderLock(LazyConfig& config) {
+    Hooked::on_destroy = [this, &config] {
+      ++destroyed;
+      if (config.apply<Tiling>([](Tiling&) {}).error().code == ErrorCode::recursive) ++under_lock;
+    };
+  }
+  ~DestructorsUnderLock() { Hooked::on_destroy = nullptr; }
+
+  int destroyed = 0;
+  int under_lock = 0;
+};
+
+TEST(LazyConfig, ApplyDestroysNoValueUnderItsLock) {
+  LazyConfig config = LazyConfig::of(Hooked{});
+  const DestructorsUnderLock count(config);
+  for (int change = 0; change < 100; ++change) ASSERT_TRUE(config.apply<Hooked>([](Hooked&) {}));
+  EXPECT_GT(count.destroyed, 100);
+  EXPECT_EQ(count.under_lock, 0);
+}
+
+TEST(LazyConfig, AssignmentsWithinApplyDestroyNothingUntilItHasUnlocked) {
+  constexpr int assignments = 200;
+  const LiveCount live;
+  LazyConfig config = LazyConfig::of(Counted(0));
+  const auto result = config.apply<Counted>([&](Counted&) {
+    const auto before = live();
+    for (int change = 0; change < assignments; ++change) config = LazyConfig::of(Counted(change));
+    EXPECT_EQ(live(), before + assignments);
+  });
+  EXPECT_EQ(result.error().code, ErrorCode::recursive);
+  EXPECT_LE(live(), 64);
+}
+
 }  // namespace
 }  // namespace stressprim::test

@@ -47,5 +47,10 @@ TEST(ProtobufCodec, AMessageThatLacksARequiredFieldHasNoText) {
   EXPECT_EQ(config_text(incomplete).error().code, ErrorCode::conversion_failed);
 }
 
+TEST(ProtobufCodec, ANulByteDoesNotEndTheText) {
+  using namespace std::string_literals;
+  EXPECT_FALSE(LazyConfig("{}\0garbage"s).get<KernelConfig>());
+}
+
 }  // namespace
 }  // namespace stressprim::test
