@@ -23,9 +23,9 @@
 // bytes of table. Outgrown tables stay until the interner ends, as a reader may be in one; together they are smaller
 // than the live ones. An object with a destructor costs 16 bytes more, and a write to one shared word when created.
 //
-// Types are told apart by RTTI, across shared libraries too, whatever their visibility; a library's first lookup of a
-// type that another registered takes a lock. A library that has made or used an interner must stay loaded for as long
-// as that interner lives.
+// Types are told apart by RTTI (detail/type_identity.hpp), across shared libraries too, whatever their visibility; a
+// library's first lookup of a type that another registered takes a lock. A library that has made or used an interner
+// must stay loaded for as long as that interner lives.
 #pragma once
 
 #include <concepts>

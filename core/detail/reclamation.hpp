@@ -223,7 +223,7 @@ class Reclaimer {
 
   [[gnu::noinline]] bool should_pause() noexcept {
     const std::lock_guard lock(mutex_);
-    if (waiting_.size() <= backlog_limit || ThreadReader::is_reading(*domain_, this)) return false;
+    if (waiting_.size() <= backlog_limit || ThreadReader::current().is_reading(this)) return false;
     const Clock::time_point now = Clock::now();
     if (stalled_since_ == Clock::time_point{}) stalled_since_ = now;
     return now - stalled_since_ < patience;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
@@ -12,6 +11,7 @@
 #include <utility>
 
 #include <stressprim/core/detail/platform.hpp>
+#include <stressprim/core/detail/thread_table.hpp>
 
 namespace stressprim::detail {
 
@@ -44,19 +44,14 @@ struct GuardSlot {
 
 // Slots for one thread. A record is never freed: it passes to another thread, even with guards still alive in it.
 struct alignas(cache_line) ReaderRecord {
-  static constexpr std::size_t slot_count = checking_build ? 2 : 5;
+  static constexpr std::size_t slot_count = checking_build ? 2 : 6;
 
   explicit ReaderRecord(Domain& home) noexcept : domain(&home) {}
 
-  // A record fills one aligned block, so a slot's address gives it away.
+  // A record fills one aligned block, so it can be found from the address of any of its slots.
   static ReaderRecord& of(GuardSlot& slot) noexcept {
     static_assert(sizeof(ReaderRecord) == cache_line);
     return *reinterpret_cast<ReaderRecord*>(reinterpret_cast<std::uintptr_t>(&slot) & ~(cache_line - 1));
-  }
-
-  bool guards(const void* object) const noexcept {
-    return std::ranges::any_of(
-        slots, [object](const GuardSlot& slot) { return slot.object.load(std::memory_order_relaxed) == object; });
   }
 
   GuardSlot* free_slot() noexcept {
@@ -78,58 +73,12 @@ struct alignas(cache_line) ReaderRecord {
   // whichever of the two comes second sees all that the other did before.
   void shake_hands() noexcept { handshakes.fetch_add(1, std::memory_order_acq_rel); }
 
-  GuardSlot* last_used = nullptr;  // the claimant's
   std::array<GuardSlot, slot_count> slots;
   Domain* const domain;
   ReaderRecord* next_in_domain = nullptr;  // fixed once the record is listed
   ReaderRecord* next_in_thread = nullptr;  // the claimant's
   std::atomic<std::uint32_t> handshakes{0};
   std::atomic<bool> claimed{true};
-};
-
-// Leads a thread to its record with no thread-local variable. In a shared library that would take a call, or else the
-// `initial-exec` model, with which `dlopen` fails once the library's own thread-locals outgrow a small reserve.
-//
-// A thread whose entry another one holds goes without, and takes the slow path. Callers ask only about themselves.
-class RecordIndex {
- public:
-  [[gnu::always_inline]] ReaderRecord* find() const noexcept {
-    const std::uintptr_t thread = thread_identity();
-    const std::size_t entry = entry_of(thread);
-    // Relaxed: a thread can find its own identity here only if it stored it.
-    if (__builtin_expect(threads_[entry].load(std::memory_order_relaxed) != thread, false)) return nullptr;
-    if (records_[entry] == nullptr) __builtin_unreachable();  // spares the caller a test
-    return records_[entry];
-  }
-
-  void offer(ReaderRecord& record) noexcept {
-    const std::uintptr_t thread = thread_identity();
-    const std::size_t entry = entry_of(thread);
-    std::uintptr_t holder = threads_[entry].load(std::memory_order_relaxed);
-    // Acquire: pairs with the release in `withdraw`.
-    if (holder == 0 && threads_[entry].compare_exchange_strong(holder, thread, std::memory_order_acquire)) {
-      holder = thread;
-    }
-    if (holder == thread) records_[entry] = &record;
-  }
-
-  // Before the record is unclaimed. Release: pairs with the acquire in `offer`.
-  void withdraw(const ReaderRecord& record) noexcept {
-    if (find() == &record) threads_[entry_of(thread_identity())].store(0, std::memory_order_release);
-  }
-
- private:
-  static constexpr unsigned bits = 10;
-  // In a checking build all threads collide, so that what they do does not depend on where their stacks lie.
-  static constexpr std::size_t size = checking_build ? 1 : std::size_t{1} << bits;
-
-  // Knuth's multiplicative hash, in 32 bits so that the factor fits in the instruction.
-  static std::size_t entry_of(std::uintptr_t thread) noexcept {
-    return (static_cast<std::uint32_t>(thread) * std::uint32_t{0x9e3779b1} >> (32 - bits)) % size;
-  }
-
-  std::array<std::atomic<std::uintptr_t>, size> threads_{};  // 0 where vacant
-  std::array<ReaderRecord*, size> records_{};                // each for its thread alone
 };
 
 // For what lasts as long as the process, and so should not show as a leak to a replaced `operator new`.
@@ -153,9 +102,6 @@ class alignas(cache_line) Domain {
 
   // Whether `barrier` reaches readers without their help. If not, they shake hands after filling a slot.
   bool has_process_barrier() const noexcept { return has_process_barrier_; }
-
-  // Has only threads for which filling a slot is all that a guard has to do.
-  RecordIndex& index() noexcept { return index_; }
 
   // A record with a free slot, claimed for the caller.
   ReaderRecord& claim_record() {
@@ -203,7 +149,6 @@ class alignas(cache_line) Domain {
   // Acquire: pairs with the release in `claim_record`.
   ReaderRecord* first_record() const noexcept { return records_.load(std::memory_order_acquire); }
 
-  RecordIndex index_;
   std::atomic<ReaderRecord*> records_{nullptr};
   const bool has_process_barrier_ = enable_process_barrier();
 };
@@ -211,11 +156,17 @@ class alignas(cache_line) Domain {
 // The records that one thread has claimed. It has no destructor, so it can be used until the thread's last moment.
 class ThreadReader {
  public:
+  static ThreadReader& current() noexcept {
+    static constinit thread_local ThreadReader reader;
+    return reader;
+  }
+
   // Fills a slot of `domain`, ordered before the caller's later reads as far as `Domain::barrier` needs.
   [[gnu::always_inline]] static GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
-    const ReaderRecord* const record = domain.index().find();
+    const Shortcuts::Entry& entry = shortcuts().entry();
     GuardSlot* slot = nullptr;
-    if (__builtin_expect(record != nullptr, true) && __builtin_expect((slot = record->last_used)->is_free(), true)) {
+    if (__builtin_expect(entry.is_mine(), true) && __builtin_expect(entry.value.domain == &domain, true) &&
+        __builtin_expect((slot = entry.value.slot)->is_free(), true)) {
       slot->fill(object, epoch);
     } else {
       slot = &announce_slowly(domain, object, epoch);
@@ -226,18 +177,26 @@ class ThreadReader {
   }
 
   // Whether a guard that this thread took on `object` is alive.
-  static bool is_reading(Domain& domain, const void* object) noexcept {
-    for (const ReaderRecord* record = current().records_; record != nullptr; record = record->next_in_thread) {
-      if (record->guards(object)) return true;
+  bool is_reading(const void* object) const noexcept {
+    for (const ReaderRecord* record = records_; record != nullptr; record = record->next_in_thread) {
+      for (const GuardSlot& slot : record->slots) {
+        if (slot.object.load(std::memory_order_relaxed) == object) return true;
+      }
     }
-    const ReaderRecord* const indexed = domain.index().find();  // another library may have claimed it
-    return indexed != nullptr && indexed->guards(object);
+    return false;
   }
 
  private:
-  static ThreadReader& current() noexcept {
-    static constinit thread_local ThreadReader reader;
-    return reader;
+  // The slot used last. It is set only where filling a slot is all that a guard has to do.
+  struct Shortcut {
+    Domain* domain = nullptr;
+    GuardSlot* slot = nullptr;
+  };
+  using Shortcuts = ThreadTable<Shortcut>;
+
+  [[gnu::always_inline]] static Shortcuts& shortcuts() noexcept {
+    static constinit Shortcuts table;
+    return table;
   }
 
   struct ExitHook {
@@ -248,11 +207,12 @@ class ThreadReader {
   };
 
   [[gnu::noinline]] static GuardSlot& announce_slowly(Domain& domain, const void* object, std::uint64_t epoch) {
-    // A nested guard mostly finds room in the indexed record, and so needs no thread-local either.
-    if (ReaderRecord* const indexed = domain.index().find()) {
-      if (GuardSlot* const slot = indexed->free_slot()) {
+    // A nested guard mostly finds room in the same record, and so needs no thread-local either.
+    if (Shortcuts::Entry& entry = shortcuts().entry(); entry.is_mine() && entry.value.domain == &domain) {
+      if (GuardSlot* const slot = ReaderRecord::of(*entry.value.slot).free_slot()) {
         slot->fill(object, epoch);
-        return *(indexed->last_used = slot);
+        entry.value.slot = slot;
+        return *slot;
       }
     }
     return current().announce_in_any_record(domain, object, epoch);
@@ -262,8 +222,8 @@ class ThreadReader {
     const auto [record, slot] = find_free_slot(domain);
     slot->fill(object, epoch);
     if (domain.has_process_barrier()) {
-      record->last_used = slot;
-      domain.index().offer(*record);
+      if (Shortcuts::Entry& entry = shortcuts().entry(); shortcut_ == nullptr && entry.try_take()) shortcut_ = &entry;
+      if (shortcut_ != nullptr) shortcut_->value = {&domain, slot};
     } else {
       record->shake_hands();
     }
@@ -285,13 +245,11 @@ class ThreadReader {
   }
 
   void unclaim_records() noexcept {
-    while (records_ != nullptr) {
-      ReaderRecord& record = *std::exchange(records_, records_->next_in_thread);
-      record.domain->index().withdraw(record);
-      record.unclaim();
-    }
+    if (shortcut_ != nullptr) std::exchange(shortcut_, nullptr)->leave();
+    while (records_ != nullptr) std::exchange(records_, records_->next_in_thread)->unclaim();
   }
 
+  Shortcuts::Entry* shortcut_ = nullptr;  // if this thread holds its entry
   ReaderRecord* records_ = nullptr;
   bool exiting_ = false;
 };

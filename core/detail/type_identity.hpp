@@ -49,7 +49,7 @@ inline bool mentions_static_name(const char* name, const char* readable) noexcep
   return false;
 }
 
-// A static operator has no such mark, so any operator that need not be a member may be one.
+// A static operator has no such mark, so any operator but `()` and `[]`, which are members, may be one.
 inline bool mentions_operator(std::string_view readable) noexcept {
   constexpr std::string_view word = "operator";
   constexpr std::string_view symbols = "+-*/%^&|~!=<>,\"";

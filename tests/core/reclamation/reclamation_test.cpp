@@ -2,6 +2,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <deque>
 #include <functional>
 #include <latch>
 #include <thread>
@@ -29,6 +30,12 @@ void dispose(Retired* retired) {
   auto* node = static_cast<Node*>(retired);
   if (node->on_dispose) node->on_dispose();
   delete node;
+}
+
+// With no record yet. Like any domain, it is never destroyed.
+Domain& fresh_domain() {
+  static auto* const domains = new std::deque<Domain>;
+  return domains->emplace_back();
 }
 
 // The smallest structure that needs reclamation: one replaceable value.
@@ -112,7 +119,7 @@ TEST(Reclamation, AGuardOutlivesItsThreadAndTheReuseOfItsRecord) {
 }
 
 TEST(Reclamation, ThreadsThatComeAndGoReuseOneRecord) {
-  static Domain domain;
+  Domain& domain = fresh_domain();
   const Cell cell(domain);
   for (int i = 0; i < 20; ++i) std::thread([&] { const ReadGuard guard = cell.reclaimer.guard(); }).join();
   EXPECT_EQ(domain.claim_record().next_in_domain, nullptr);
@@ -251,7 +258,7 @@ TEST(Reclamation, ReadersNeverSeeADestroyedValue) {
 
 // A scan that loads a slot's object, and then its epoch, may get them from two guards.
 TEST(Reclamation, AnotherObjectsEpochHoldsNothingBack) {
-  static Domain domain;
+  Domain& domain = fresh_domain();
   std::array<Cell, 2> cells{Cell(domain), Cell(domain)};
   for (const std::size_t written : {0, 1}) {
     const ReadGuard guard = cells[1 - written].reclaimer.guard();
@@ -268,7 +275,7 @@ TEST(Reclamation, AnotherObjectsEpochHoldsNothingBack) {
 
 // Otherwise the guard's end and the reclaimer could each miss the other, and nobody would destroy what it held back.
 TEST(Reclamation, WithoutAProcessBarrierTheEndOfAGuardShakesHands) {
-  static Domain domain;
+  Domain& domain = fresh_domain();
   Cell cell(domain);
   ReadGuard guard = cell.reclaimer.guard();
   const ReaderRecord& record = *domain.claim_record().next_in_domain;
@@ -277,22 +284,21 @@ TEST(Reclamation, WithoutAProcessBarrierTheEndOfAGuardShakesHands) {
   EXPECT_EQ(record.handshakes - before, domain.has_process_barrier() ? 0U : 1U);
 }
 
-TEST(Reclamation, ARecordIsIndexedOnlyForItsThreadAndUntilThatEnds) {
-  static Domain domain;
+// The next thread mostly gets the stack of the last, and so its identity. It must not use a record that is now
+// another's.
+TEST(Reclamation, AThreadLeavesNoShortcutBehind) {
+  Domain& domain = fresh_domain();
   const Cell cell(domain);
-  // A new thread mostly gets the stack of the last, and so its identity.
-  for (int i = 0; i < 4; ++i) {
-    std::thread([&] {
-      EXPECT_EQ(domain.index().find(), nullptr);
-      const ReadGuard guard = cell.reclaimer.guard();
-      EXPECT_EQ(domain.index().find() != nullptr, domain.has_process_barrier());
-      std::thread([&] { EXPECT_EQ(domain.index().find(), nullptr); }).join();
-    }).join();
-  }
+  std::thread([&] { cell.reclaimer.guard().reset(); }).join();
+  ReaderRecord& taken_over = domain.claim_record();
+  std::thread([&] {
+    const ReadGuard guard = cell.reclaimer.guard();
+    for (const GuardSlot& slot : taken_over.slots) EXPECT_TRUE(slot.is_free());
+  }).join();
 }
 
 // In a checking build they all do.
-TEST(Reclamation, ThreadsThatShareAnIndexEntryKeepTheirOwnSlots) {
+TEST(Reclamation, ThreadsThatShareATableEntryKeepTheirOwnSlots) {
   constexpr int threads = 4;
   Cell cell;
   std::latch guarded(threads);

@@ -28,18 +28,18 @@ namespace {
 struct Unnamed {};
 }  // namespace
 
-static auto local_to_static() {
+static inline auto local_to_static() {
   struct Local {};
   return Local{};
 }
 
 template <class T>
-static auto local_to_static_template() {
+static inline auto local_to_static_template() {
   struct Local {};
   return Local{};
 }
 
-static auto operator+(L2Cache, L2Cache) {
+static inline auto operator+(L2Cache, L2Cache) {
   struct Local {};
   return Local{};
 }
@@ -50,11 +50,11 @@ static int variable;
 using LocalToStatic = decltype(local_to_static());
 using Types = std::vector<const std::type_info*>;
 
-static Types shared_types() {
+static inline Types shared_types() {
   return {&typeid(L2Cache), &typeid(Of<L2Cache>), &typeid(local_to_inline()), &typeid(Of<With<first>>)};
 }
 
-static Types private_types() {
+static inline Types private_types() {
   return {&typeid(Unnamed),
           &typeid(Of<Unnamed>),
           &typeid(LocalToStatic),
