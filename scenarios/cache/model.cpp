@@ -5,6 +5,8 @@
 
 // Evictions are put off until a result shows one, or until a step could end the right to them. That keeps the number
 // of states small, and allows the same histories.
+//
+// A guarantee only ever rules steps out: a cache that does not declare one may keep it all the same.
 
 namespace stressprim::cache {
 namespace {
@@ -49,53 +51,64 @@ bool evict_key(State& state, const check::Call& call) {
   return true;
 }
 
+// A waiter gets its value once that is ready, so that later calls must find it too. Only at capacity 0, where nothing
+// is found, does it take the value straight from the creator.
 bool may_give(const State& state, const check::Call& call, std::int64_t value) {
   const Model::Slot& slot = slot_of(state, call);
   if (value == 0) return false;
-  if (slot.pending == value) return !slot.doomed;
-  return (slot.ready == value && state.capacity != 0) || (slot.past & bit_of(value)) != 0;
+  if ((slot.possible & bit_of(value)) != 0) return true;
+  return state.capacity != 0 ? slot.ready == value : slot.pending == value && slot.doomed == 0;
+}
+
+State with_creation(State state, const check::Call& call) {
+  Model::Slot& slot = slot_of(state, call);
+  state.reserved += reservation(state, call);
+  if (is_doomed(call)) ++slot.doomed;
+  if (promises(state, single_flight)) {
+    slot.pending = static_cast<std::int32_t>(call.value);
+  } else if (!is_doomed(call)) {
+    slot.possible |= bit_of(call.value);
+  }
+  return state;
 }
 
 void start_creating(const State& state, const check::Call& call, Next& next) {
   // At capacity 0 a creation passes the cache by, unless its caller had seen an earlier capacity.
-  if (state.capacity == 0 && promises(state, single_flight)) next(state);
+  if (state.capacity == 0) next(promises(state, single_flight) ? state : with_creation(state, call));
   State after = state;
-  Model::Slot& slot = slot_of(after, call);
-  if (slot.pending != 0 || !evict_key(after, call)) return;
-  after.reserved += reservation(state, call);
-  if (promises(state, single_flight)) {
-    slot.pending = static_cast<std::int32_t>(call.value);
-    slot.doomed = is_doomed(call);
-  }
-  next(after);
+  if (slot_of(state, call).pending == 0 && evict_key(after, call)) next(with_creation(after, call));
 }
 
 void get_or_create(const State& state, const check::Call& call, const check::Result& result, Next& next) {
   if (result.status == creating) return start_creating(state, call, next);
   const Model::Slot& slot = slot_of(state, call);
-  const bool may_fail = slot.pending != 0 && (slot.doomed || has_mode(call, from_own_creator));
+  const bool is_claimed = slot.pending != 0 || !promises(state, single_flight);
+  const bool may_fail = slot.doomed != 0 || (is_claimed && has_mode(call, from_own_creator));
   if (is_failure(result) ? may_fail : may_give(state, call, result.value)) next(state);
 }
 
 State without_creation(State state, const check::Call& call) {
+  Model::Slot& slot = slot_of(state, call);
   state.reserved -= reservation(state, call);
-  slot_of(state, call).pending = 0;
-  slot_of(state, call).doomed = false;
+  if (is_doomed(call)) --slot.doomed;
+  slot.pending = 0;
+  if (promises(state, exact_capacity)) slot.possible &= ~bit_of(call.value);
   return state;
 }
 
 State with_value(State state, const check::Call& call) {
   slot_of(state, call).ready = static_cast<std::int32_t>(call.value);
-  if (!promises(state, single_flight | exact_capacity)) slot_of(state, call).past |= bit_of(call.value);
   state.trimmed = has_mode(call, alone) && state.capacity != 0;
   return state;
 }
 
-// Without single flight, a creation that overlaps others may replace the key's value, adopt it, or be dropped.
+// Without single flight, a creation that overlaps others may replace the key's value, adopt it, or be dropped. So
+// may one at capacity 0.
 void finish_among_rivals(const State& state, const check::Call& call, const check::Result& result, Next& next) {
   const State after = without_creation(state, call);
   if (result.value == call.value) next(with_value(after, call));
-  if (!has_mode(call, alone) && (result.value == call.value || may_give(state, call, result.value))) next(after);
+  const bool may_be_dropped = !has_mode(call, alone) || state.capacity == 0;
+  if (may_be_dropped && (result.value == call.value || may_give(state, call, result.value))) next(after);
 }
 
 void finish(const State& state, const check::Call& call, const check::Result& result, Next& next) {
@@ -121,7 +134,7 @@ void get(const State& state, const check::Call& call, const check::Result& resul
   if (state.capacity == 0) return next(state);
   State after = state;
   const Model::Slot& slot = slot_of(state, call);
-  const bool must_wait = slot.pending != 0 && !slot.doomed && promises(state, get_waits);
+  const bool must_wait = slot.pending != 0 && slot.doomed == 0 && promises(state, get_waits);
   if (!must_wait && evict_key(after, call)) next(after);
 }
 

@@ -16,9 +16,10 @@ struct Model {
   struct Slot {
     std::int32_t ready = 0;    // the value, or 0
     std::int32_t pending = 0;  // the value that a single flight is creating, or 0
-    bool doomed = false;       // that creator will fail
-    // A bit for each value that the key has had, for a cache that promises too little to say which it has now.
-    std::uint64_t past = 0;
+    std::int32_t doomed = 0;   // how many of the creators that are running will fail
+    // Without single flight, a bit for each value that a call may get besides `ready`: those being created and, if the
+    // cache promises too little to say which one it has now, all that the key has had.
+    std::uint64_t possible = 0;
 
     friend bool operator==(const Slot&, const Slot&) = default;
   };

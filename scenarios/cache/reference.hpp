@@ -97,7 +97,7 @@ class ReferenceCache {
 
   // Neither, at capacity 0.
   struct Lookup {
-    Future existing;
+    Future existing{};
     Entry* inserted = nullptr;
   };
 

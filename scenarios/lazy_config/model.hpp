@@ -23,9 +23,9 @@ struct Model {
 
   struct State {
     check::Features features = 0;
-    std::array<Content, detail::configs_per_program> configs;
+    std::array<Content, detail::configs_per_program> configs{};
     // For each thread within a call on two configs: what it found in the one that it reached first.
-    std::array<std::optional<Content>, check::max_program_threads> carried;
+    std::array<std::optional<Content>, check::max_program_threads> carried{};
 
     friend bool operator==(const State&, const State&) = default;
   };

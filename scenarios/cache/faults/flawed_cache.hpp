@@ -24,6 +24,7 @@ enum class Flaw {
   destroys_under_lock,
   dangling_value,
   relaxed_ready,
+  wakes_before_storing,
 };
 
 template <class Key, class Value>
@@ -67,6 +68,18 @@ class FlawedCache {
   void set_capacity_lazily(std::size_t capacity) {
     const std::lock_guard lock(mutex_);
     capacity_ = capacity;
+  }
+
+ protected:
+  // A `get` that overlooks a value from when its waiters have it until it takes a place.
+  bool get_if_admitted(const Key& key, const Read& read) {
+    std::unique_lock lock(mutex_);
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    if (capacity_ == 0 || found == entries_.end() || !(*found)->counted) return false;
+    const Shared entry = *found;
+    lock.unlock();
+    read(*entry->value);
+    return true;
   }
 
  private:
@@ -116,6 +129,7 @@ class FlawedCache {
     }
     if (!entry->value) remove_failed(entry);
     settle(*entry);
+    if (flaw_ == Flaw::wakes_before_storing) std::this_thread::yield();
     if (entry->value) admit(entry);
   }
 

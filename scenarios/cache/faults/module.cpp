@@ -9,6 +9,12 @@ struct With {
   template <class Key, class Value>
   struct Cache : FlawedCache<Key, Value> {
     explicit Cache(std::size_t capacity) : FlawedCache<Key, Value>(flaw, capacity) {}
+
+    bool get(const Key& key, auto&& read)
+      requires(flaw == Flaw::wakes_before_storing)
+    {
+      return this->get_if_admitted(key, read);
+    }
   };
 };
 
@@ -36,4 +42,5 @@ STRESSPRIM_PLUGIN(registry) {
   add_fault<Flaw::dangling_value>(registry, "dangling-value", "Hands out a reference that eviction invalidates");
   add_fault<Flaw::relaxed_ready>(registry, "relaxed-ready",
                                  "Marks a value ready with relaxed order; x86-64 hides it from stress");
+  add_fault<Flaw::wakes_before_storing>(registry, "early-wake", "Waiters have a value before get can find it");
 }

@@ -3,6 +3,8 @@
 #include <stressprim/scenarios/cache/model.hpp>
 #include <stressprim/scenarios/check/linearizability.hpp>
 
+#include "support/declaring_less.hpp"
+
 namespace stressprim::cache::detail {
 namespace {
 
@@ -97,6 +99,28 @@ TEST(CacheModel, ProgramsUseOnlyWhatIsDeclaredAndNestUpTheKeys) {
       }
     }
   }
+}
+
+TEST(CacheModel, AValueThatAWaiterHasCanBeFound) {
+  EXPECT_FALSE(Story(1).start(0, 1).add({op_get_or_create, 0, 3}, {done, 1}).is_possible());
+  EXPECT_FALSE(Story(1).start(0, 1).finds(0, 1).is_possible());
+  const check::Call close{.op = op_set_capacity, .value = 0};
+  EXPECT_TRUE(Story(1).start(0, 1).add(close).add({op_get_or_create, 0, 3}, {done, 1}).is_possible());
+}
+
+TEST(CacheModel, ACacheMayShareAFailureWithoutDeclaringSingleFlight) {
+  constexpr check::Features modest = all_features & ~single_flight;
+  const check::Call waiter{op_get_or_create, 0, 3};
+  EXPECT_TRUE(Story(1, modest).start(0, 1, creator_fails).add(waiter, {returned_error}).is_possible());
+  EXPECT_FALSE(Story(1, modest).start(0, 1).add(waiter, {returned_error}).is_possible());
+  EXPECT_FALSE(Story(1, modest).fail(0).add(waiter, {returned_error}).is_possible());
+}
+
+TEST(CacheModel, DeclaringLessAllowsMore) {
+  test::expect_declaring_less_allows_more<Model>([](check::Call call, const check::Result& result) {
+    const bool goes_on = std::exchange(call.op, op_finish) == op_get_or_create && result.status == creating;
+    return goes_on ? std::optional(call) : std::nullopt;
+  });
 }
 
 }  // namespace

@@ -89,5 +89,32 @@ TEST(CacheWorkloads, SkipKeysThatAreTooLong) {
   EXPECT_THROW(run_with(Defect::none, make_lookups<Defective, 1>, 9), engine::Unsupported);
 }
 
+// The two guarantees that the workloads look at.
+template <bool Single, bool Exact>
+struct Declaring {
+  template <class Key, class Value>
+  struct Adapter : Defective<Key, Value> {
+    static constexpr bool single_flight = Single;
+    static constexpr bool exact_capacity = Exact;
+
+    using Defective<Key, Value>::Defective;
+  };
+  using Cache = Adapter<Id, Payload>;
+
+  static void expect_passes() {
+    for (const Make make : {make_lookups<Adapter, 1>, engine::make_workload<Stampede<Cache>>,
+                            engine::make_workload<Flaky<Cache>>, engine::make_workload<Resize<Cache>>}) {
+      EXPECT_NO_THROW(run_with(Defect::none, make)) << Single << Exact;
+    }
+  }
+};
+
+// `Defective` itself is the fourth case.
+TEST(CacheWorkloads, PassASoundCacheWhateverItDeclares) {
+  Declaring<true, true>::expect_passes();
+  Declaring<true, false>::expect_passes();
+  Declaring<false, false>::expect_passes();
+}
+
 }  // namespace
 }  // namespace stressprim::cache::detail

@@ -4,6 +4,8 @@
 
 #include <stressprim/scenarios/interner/model.hpp>
 
+#include "support/declaring_less.hpp"
+
 namespace stressprim::interner::detail {
 namespace {
 
@@ -86,6 +88,8 @@ TEST(InternerModel, ProgramsUseAllThatIsDeclaredAndNothingElse) {
                                        op_singleton, op_fill}));
   EXPECT_EQ(behaviours, (std::set<int>{plain, slow, throws, refuses, nests, recurses, outlasts}));
 }
+
+TEST(InternerModel, DeclaringLessAllowsMore) { test::expect_declaring_less_allows_more<Model>(); }
 
 }  // namespace
 }  // namespace stressprim::interner::detail

@@ -63,6 +63,11 @@ class Flawed {
   std::list<Entry> entries_;
 };
 
+struct Modest : Flawed {
+  static constexpr bool single_flight = false;
+  static constexpr bool nested_creation = false;
+};
+
 constexpr std::int64_t test_keys = 100;
 
 template <class Workload>
@@ -97,6 +102,12 @@ TEST(InternerWorkloads, FailABrokenOne) {
   }
   EXPECT_THROW(run_with<Collide>(Flaw::trusts_hashes), engine::Violation);
   EXPECT_THROW(run_with<Singletons<Flawed>>(Flaw::loses_singletons), engine::Violation);
+}
+
+TEST(InternerWorkloads, PassOrSkipASoundOneThatDeclaresNothing) {
+  EXPECT_NO_THROW(run_with<Insert<Modest>>(Flaw::none));
+  EXPECT_NO_THROW(run_with<Nested<Modest>>(Flaw::none, "before"));
+  EXPECT_THROW(run_with<Nested<Modest>>(Flaw::none, "inside"), engine::Unsupported);
 }
 
 }  // namespace

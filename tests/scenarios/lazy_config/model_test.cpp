@@ -6,6 +6,8 @@
 #include <stressprim/scenarios/check/linearizability.hpp>
 #include <stressprim/scenarios/lazy_config/model.hpp>
 
+#include "support/declaring_less.hpp"
+
 namespace stressprim::lazy_config {
 
 using namespace detail;
@@ -102,6 +104,8 @@ TEST(LazyConfigModel, CrossedMovesMaySwapButNotDuplicate) {
   EXPECT_TRUE(end_with(showing(Style::none, 0), showing(Style::printed, 1)));
   EXPECT_FALSE(end_with(showing(Style::printed, 1), showing(Style::printed, 1)));
 }
+
+TEST(LazyConfigModel, DeclaringLessAllowsMore) { test::expect_declaring_less_allows_more<Model>(); }
 
 }  // namespace
 }  // namespace stressprim::lazy_config

@@ -5,6 +5,8 @@
 
 #include <stressprim/scenarios/spsc_queue/model.hpp>
 
+#include "support/declaring_less.hpp"
+
 namespace stressprim::spsc_queue::detail {
 namespace {
 
@@ -72,6 +74,8 @@ TEST(QueueModel, ProgramsUseOnlyWhatIsDeclared) {
     }
   }
 }
+
+TEST(QueueModel, DeclaringLessAllowsMore) { test::expect_declaring_less_allows_more<Model>(); }
 
 }  // namespace
 }  // namespace stressprim::spsc_queue::detail

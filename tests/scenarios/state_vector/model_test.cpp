@@ -6,6 +6,8 @@
 
 #include <stressprim/scenarios/state_vector/detail/generator.hpp>
 
+#include "support/declaring_less.hpp"
+
 namespace stressprim::state_vector::detail {
 namespace {
 
@@ -73,6 +75,13 @@ TEST(StateVectorModel, ProgramsUseAllThatIsDeclaredAndNothingElse) {
   const auto [ops, modes] = generated_with(~check::Features{0});
   EXPECT_EQ(ops.size(), 7U);
   EXPECT_EQ(modes.size(), 7U);
+}
+
+TEST(StateVectorModel, DeclaringLessAllowsMore) {
+  test::expect_declaring_less_allows_more<GeneratedModel>([](check::Call call, const check::Result& result) {
+    const bool creates = std::exchange(call.op, Model::finish_creation) == Model::get_or_create;
+    return creates && result.status == Model::creator_started ? std::optional(call) : std::nullopt;
+  });
 }
 
 }  // namespace
