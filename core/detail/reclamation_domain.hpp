@@ -11,10 +11,17 @@
 #include <utility>
 
 #include <stressprim/core/detail/platform.hpp>
+#include <stressprim/core/detail/thread_table.hpp>
 
 namespace stressprim::detail {
 
 class Domain;
+
+// Each object counts its epochs from a number of its own, so that an epoch shows whose it is. Two objects' ranges
+// overlap with a chance of about their length in 2^63, and the only harm would be a late destruction.
+inline std::uint64_t first_epoch(const void* object) noexcept {
+  return (reinterpret_cast<std::uintptr_t>(object) * golden_ratio) >> 1;
+}
 
 // One guard's announcement. Only the thread that has claimed the record fills a slot; any thread may clear it.
 struct GuardSlot {
@@ -40,6 +47,12 @@ struct alignas(cache_line) ReaderRecord {
   static constexpr std::size_t slot_count = checking_build ? 2 : 6;
 
   explicit ReaderRecord(Domain& home) noexcept : domain(&home) {}
+
+  // A record fills one aligned block, so it can be found from the address of any of its slots.
+  static ReaderRecord& of(GuardSlot& slot) noexcept {
+    static_assert(sizeof(ReaderRecord) == cache_line);
+    return *reinterpret_cast<ReaderRecord*>(reinterpret_cast<std::uintptr_t>(&slot) & ~(cache_line - 1));
+  }
 
   GuardSlot* free_slot() noexcept {
     for (GuardSlot& slot : slots) {
@@ -123,7 +136,10 @@ class alignas(cache_line) Domain {
       for (const GuardSlot& slot : record->slots) {
         // Acquire, twice: pairs with the releases in `GuardSlot::fill` and `GuardSlot::clear`.
         if (slot.object.load(std::memory_order_acquire) != object) continue;
-        oldest = std::min(oldest, slot.epoch.load(std::memory_order_acquire));
+        const std::uint64_t epoch = slot.epoch.load(std::memory_order_acquire);
+        // Between the two loads, that guard may have ended and one on another object begun. Its epoch is then either
+        // below this object's first, or too high to hold anything back.
+        if (epoch >= first_epoch(object)) oldest = std::min(oldest, epoch);
       }
     }
     return oldest;
@@ -141,14 +157,16 @@ class alignas(cache_line) Domain {
 class ThreadReader {
  public:
   static ThreadReader& current() noexcept {
-    [[gnu::tls_model("initial-exec")]] static constinit thread_local ThreadReader reader;
+    static constinit thread_local ThreadReader reader;
     return reader;
   }
 
   // Fills a slot of `domain`, ordered before the caller's later reads as far as `Domain::barrier` needs.
-  [[gnu::always_inline]] GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
-    GuardSlot* slot = fast_slot_;
-    if (__builtin_expect(fast_domain_ == &domain, true) && __builtin_expect(slot->is_free(), true)) {
+  [[gnu::always_inline]] static GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
+    const Shortcuts::Entry& entry = shortcuts().entry();
+    GuardSlot* slot = nullptr;
+    if (__builtin_expect(entry.is_mine(), true) && __builtin_expect(entry.value.domain == &domain, true) &&
+        __builtin_expect((slot = entry.value.slot)->is_free(), true)) {
       slot->fill(object, epoch);
     } else {
       slot = &announce_slowly(domain, object, epoch);
@@ -169,6 +187,18 @@ class ThreadReader {
   }
 
  private:
+  // The slot used last. It is set only where filling a slot is all that a guard has to do.
+  struct Shortcut {
+    Domain* domain = nullptr;
+    GuardSlot* slot = nullptr;
+  };
+  using Shortcuts = ThreadTable<Shortcut>;
+
+  [[gnu::always_inline]] static Shortcuts& shortcuts() noexcept {
+    static constinit Shortcuts table;
+    return table;
+  }
+
   struct ExitHook {
     ~ExitHook() {
       current().exiting_ = true;
@@ -176,12 +206,24 @@ class ThreadReader {
     }
   };
 
-  [[gnu::noinline]] GuardSlot& announce_slowly(Domain& domain, const void* object, std::uint64_t epoch) {
+  [[gnu::noinline]] static GuardSlot& announce_slowly(Domain& domain, const void* object, std::uint64_t epoch) {
+    // A nested guard mostly finds room in the same record, and so needs no thread-local either.
+    if (Shortcuts::Entry& entry = shortcuts().entry(); entry.is_mine() && entry.value.domain == &domain) {
+      if (GuardSlot* const slot = ReaderRecord::of(*entry.value.slot).free_slot()) {
+        slot->fill(object, epoch);
+        entry.value.slot = slot;
+        return *slot;
+      }
+    }
+    return current().announce_in_any_record(domain, object, epoch);
+  }
+
+  [[gnu::noinline]] GuardSlot& announce_in_any_record(Domain& domain, const void* object, std::uint64_t epoch) {
     const auto [record, slot] = find_free_slot(domain);
     slot->fill(object, epoch);
     if (domain.has_process_barrier()) {
-      fast_domain_ = &domain;
-      fast_slot_ = slot;
+      if (Shortcuts::Entry& entry = shortcuts().entry(); shortcut_ == nullptr && entry.try_take()) shortcut_ = &entry;
+      if (shortcut_ != nullptr) shortcut_->value = {&domain, slot};
     } else {
       record->shake_hands();
     }
@@ -203,12 +245,11 @@ class ThreadReader {
   }
 
   void unclaim_records() noexcept {
-    fast_domain_ = nullptr;
+    if (shortcut_ != nullptr) std::exchange(shortcut_, nullptr)->leave();
     while (records_ != nullptr) std::exchange(records_, records_->next_in_thread)->unclaim();
   }
 
-  Domain* fast_domain_ = nullptr;   // set only where filling a slot is all that a guard has to do
-  GuardSlot* fast_slot_ = nullptr;  // the one used last, in `fast_domain_`
+  Shortcuts::Entry* shortcut_ = nullptr;  // if this thread holds its entry
   ReaderRecord* records_ = nullptr;
   bool exiting_ = false;
 };

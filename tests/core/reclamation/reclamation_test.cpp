@@ -1,11 +1,14 @@
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <deque>
 #include <functional>
 #include <latch>
 #include <thread>
 #include <vector>
 
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <stressprim/core/detail/reclamation.hpp>
@@ -27,6 +30,12 @@ void dispose(Retired* retired) {
   auto* node = static_cast<Node*>(retired);
   if (node->on_dispose) node->on_dispose();
   delete node;
+}
+
+// With no record yet. Like any domain, it is never destroyed.
+Domain& fresh_domain() {
+  static auto* const domains = new std::deque<Domain>;
+  return domains->emplace_back();
 }
 
 // The smallest structure that needs reclamation: one replaceable value.
@@ -110,7 +119,7 @@ TEST(Reclamation, AGuardOutlivesItsThreadAndTheReuseOfItsRecord) {
 }
 
 TEST(Reclamation, ThreadsThatComeAndGoReuseOneRecord) {
-  static Domain domain;
+  Domain& domain = fresh_domain();
   const Cell cell(domain);
   for (int i = 0; i < 20; ++i) std::thread([&] { const ReadGuard guard = cell.reclaimer.guard(); }).join();
   EXPECT_EQ(domain.claim_record().next_in_domain, nullptr);
@@ -245,6 +254,75 @@ TEST(Reclamation, ReadersNeverSeeADestroyedValue) {
   });
   EXPECT_EQ(cell.held_back(), 0U);
   EXPECT_EQ(live(), 0);
+}
+
+// A scan that loads a slot's object, and then its epoch, may get them from two guards.
+TEST(Reclamation, AnotherObjectsEpochHoldsNothingBack) {
+  Domain& domain = fresh_domain();
+  std::array<Cell, 2> cells{Cell(domain), Cell(domain)};
+  for (const std::size_t written : {0, 1}) {
+    const ReadGuard guard = cells[1 - written].reclaimer.guard();
+    const ReaderRecord& newest = domain.claim_record();
+    for (ReaderRecord* record = newest.next_in_domain; record != nullptr; record = record->next_in_domain) {
+      for (GuardSlot& slot : record->slots) {
+        if (!slot.is_free()) slot.object = &cells[written].reclaimer;
+      }
+    }
+    cells[written].replace();
+    EXPECT_EQ(cells[written].held_back(), 0U);
+  }
+}
+
+// Otherwise the guard's end and the reclaimer could each miss the other, and nobody would destroy what it held back.
+TEST(Reclamation, WithoutAProcessBarrierTheEndOfAGuardShakesHands) {
+  Domain& domain = fresh_domain();
+  Cell cell(domain);
+  ReadGuard guard = cell.reclaimer.guard();
+  const ReaderRecord& record = *domain.claim_record().next_in_domain;
+  const std::uint32_t before = record.handshakes;
+  cell.reclaimer.release(guard, dispose);
+  EXPECT_EQ(record.handshakes - before, domain.has_process_barrier() ? 0U : 1U);
+}
+
+// The next thread mostly gets the stack of the last, and so its identity. It must not use a record that is now
+// another's.
+TEST(Reclamation, AThreadLeavesNoShortcutBehind) {
+  Domain& domain = fresh_domain();
+  const Cell cell(domain);
+  std::thread([&] { cell.reclaimer.guard().reset(); }).join();
+  ReaderRecord& taken_over = domain.claim_record();
+  std::thread([&] {
+    const ReadGuard guard = cell.reclaimer.guard();
+    for (const GuardSlot& slot : taken_over.slots) EXPECT_TRUE(slot.is_free());
+  }).join();
+}
+
+// In a checking build they all do.
+TEST(Reclamation, ThreadsThatShareATableEntryKeepTheirOwnSlots) {
+  constexpr int threads = 4;
+  Cell cell;
+  std::latch guarded(threads);
+  std::latch replaced(1);
+  test::run_together(threads, [&](int thread) {
+    cell.reclaimer.guard().reset();
+    ReadGuard guard = cell.reclaimer.guard();
+    guarded.arrive_and_wait();
+    if (thread == 0) {
+      cell.replace();
+      replaced.count_down();
+    }
+    replaced.wait();
+    EXPECT_EQ(cell.held_back(), 1U);
+    guard.reset();
+  });
+  EXPECT_EQ(cell.held_back(), 0U);
+}
+
+TEST(Reclamation, ALibraryWithLargeThreadLocalsLoadsAndReads) {
+  void* const library = ::dlopen(LOADED_LIBRARY, RTLD_NOW);
+  ASSERT_NE(library, nullptr) << ::dlerror();
+  const auto square = reinterpret_cast<int (*)(int)>(::dlsym(library, "cached_square"));
+  test::run_together(2, [&](int thread) { EXPECT_EQ(square(3) + square(thread), 9 + thread); });
 }
 
 }  // namespace
