@@ -14,12 +14,12 @@ namespace stressprim::engine {
 using Value = std::variant<std::int64_t, double, std::string>;
 
 struct Parameter {
-  std::string name;
-  std::string description;
-  Value initial;  // the default, which also gives the type
+  std::string name{};
+  std::string description{};
+  Value initial{};  // the default, which also gives the type
   double min = 0;
   double max = 1e9;
-  std::vector<Value> choices;  // if there are any, the only values allowed
+  std::vector<Value> choices{};  // if there are any, the only values allowed
   // Otherwise a case's id names the parameter only when it differs from the default. A parameter that is added to an
   // existing scenario must leave this off, or old ids would change.
   bool always_in_id = false;

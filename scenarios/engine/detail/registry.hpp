@@ -47,42 +47,42 @@ struct Peer {
 };
 
 struct Primitive {
-  std::string name;
-  std::string description;
-  std::shared_ptr<const check::Contract> contract;  // for stress and explore
-  std::vector<Peer> peers;
+  std::string name{};
+  std::string description{};
+  std::shared_ptr<const check::Contract> contract{};  // for stress and explore
+  std::vector<Peer> peers{};
 };
 
 enum class InputUse { none, optional, required };
 
 struct Scenario {
-  std::string primitive;
-  std::string name;
-  std::string description;
-  std::vector<std::string> kinds;  // of operation: the keys of `latency_ns`
-  std::vector<Parameter> params;
+  std::string primitive{};
+  std::string name{};
+  std::string description{};
+  std::vector<std::string> kinds{};  // of operation: the keys of `latency_ns`
+  std::vector<Parameter> params{};
   std::size_t min_threads = 1;
   std::size_t thread_multiple = 1;  // 2 where workers come in pairs
   InputUse input = InputUse::none;
   // Parses --input and emits what workloads need. Throws BadInput, whose message need not name the file.
-  std::function<void(Input&, const Params&)> load;
+  std::function<void(Input&, const Params&)> load{};
   // Optional: throws BadInput for values that are each in range but do not go together.
-  std::function<void(const Params&)> validate;
+  std::function<void(const Params&)> validate{};
 };
 
 enum class ImplementationKind { core, reference, peer, faulty, plugin };
 
 // The optional last argument of each primitive's `add`.
 struct About {
-  std::string description;
+  std::string description{};
   ImplementationKind kind = ImplementationKind::plugin;
 };
 
 struct Implementation {
-  std::string primitive;
-  std::string name;
-  About about;
-  std::shared_ptr<const check::SubjectFactory> subject;  // for stress and explore
+  std::string primitive{};
+  std::string name{};
+  About about{};
+  std::shared_ptr<const check::SubjectFactory> subject{};  // for stress and explore
 };
 
 // What a workload is made from. It outlives the workload.
@@ -105,11 +105,11 @@ class Workload {
 
 // Says how an implementation runs a scenario or, without `make`, why it cannot.
 struct Binding {
-  std::string primitive;
-  std::string scenario;
-  std::string implementation;
-  std::function<std::unique_ptr<Workload>(const Setup&)> make;
-  std::string unsupported;
+  std::string primitive{};
+  std::string scenario{};
+  std::string implementation{};
+  std::function<std::unique_ptr<Workload>(const Setup&)> make{};
+  std::string unsupported{};
 };
 
 // The uncontended cost of one operation, for `micro`.

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
-foreach(harness_dependency CLI11 TBB benchmark fmt LibArchive PkgConfig GTest)
+foreach(harness_dependency CLI11 TBB benchmark fmt BZip2 PkgConfig GTest)
   set(CMAKE_DISABLE_FIND_PACKAGE_${harness_dependency} ON)
 endforeach()
 
