@@ -2,6 +2,8 @@
 #include <utility>
 
 #include <stressprim/cli/bench.hpp>
+#include <stressprim/results/disturbance.hpp>
+#include <stressprim/scenarios/engine/machine.hpp>
 #include <stressprim/scenarios/engine/round_trip.hpp>
 
 namespace stressprim::cli {
@@ -34,14 +36,34 @@ Bench::Bench(const engine::Catalog& catalog, const engine::CaseSpec& spec, bool 
     workers_.run(spec.threads, [](std::size_t i) { engine::pin_this_thread(engine::this_machine().cpus[i]); });
 }
 
-engine::PassResult Bench::pass(engine::Nanoseconds duration, double rate, bool timed, const engine::Watch& watch) {
-  const engine::PassOptions options{.workers = setup_.threads,
-                                    .duration = duration,
-                                    .rate = rate,
-                                    .timed = timed,
-                                    .kinds = scenario_->kinds.size(),
-                                    .oversubscribed = setup_.threads > engine::this_machine().usable_cpus()};
+engine::PassOptions Bench::pass_options(engine::Nanoseconds duration, bool timed) const {
+  const engine::Machine& machine = engine::this_machine();
+  const bool throttled = machine.quota && *machine.quota < static_cast<double>(machine.cpus.size());
+  return {.workers = setup_.threads,
+          .duration = duration,
+          .rate = rate_,
+          .timed = timed || rate_ > 0,
+          .kinds = scenario_->kinds.size(),
+          .oversubscribed = setup_.threads > machine.usable_cpus() || (throttled && *machine.quota < 1),
+          .shared_cpus = throttled ? 0 : machine.cpus.size()};
+}
+
+engine::PassResult Bench::pass(const engine::PassOptions& options, const engine::Watch& watch) {
   return run_pass(workers_, engine::machine_clock(), *binding_, setup_, options, watch);
+}
+
+engine::PassResult Bench::requested_pass(const MeasureRequest& request, bool timed, const engine::Watch& watch,
+                                         std::uint64_t& retakes) {
+  engine::PassOptions options = pass_options(request.duration, timed);
+  options.audited = request.undisturbed;
+  if (!request.undisturbed) return pass(options, watch);
+  engine::PassResult result;
+  retakes += take_undisturbed(engine::machine_clock(), request.duration, [&](engine::Nanoseconds extension) {
+    options.extension = extension;
+    result = pass(options, watch);
+    return result.audit.take;
+  });
+  return result;
 }
 
 std::optional<double> Bench::round_trip() {
@@ -49,11 +71,12 @@ std::optional<double> Bench::round_trip() {
   return measure_round_trip(workers_, engine::machine_clock());
 }
 
-Measurement Bench::measure(engine::Nanoseconds duration, bool latency, const engine::Watch& watch) {
-  if (!std::exchange(warm_, true)) pass(std::min(duration, longest_warm_up), rate_, rate_ > 0, watch);
+Measurement Bench::measure(const MeasureRequest& request, const engine::Watch& watch) {
+  if (!std::exchange(warm_, true)) pass(pass_options(std::min(request.duration, longest_warm_up), false), watch);
   const std::optional<double> round_trip_ns = round_trip();
   engine::reset_peak_memory();
-  engine::PassResult result = pass(duration, rate_, rate_ > 0, watch);
+  std::uint64_t retakes = 0;
+  engine::PassResult result = requested_pass(request, false, watch, retakes);
   Measurement measured{.repetition = {.operations = result.operations,
                                       .seconds = result.seconds,
                                       .throughput = static_cast<double>(result.operations) / result.seconds,
@@ -66,7 +89,17 @@ Measurement Bench::measure(engine::Nanoseconds duration, bool latency, const eng
                                       .counters = {result.counters.begin(), result.counters.end()}},
                        .achieved_rate = rate_ > 0 ? static_cast<double>(result.turns_taken) / result.seconds : 0,
                        .turns_missed = result.turns_missed};
-  if (latency && rate_ == 0) result = pass(duration, 0, true, watch);
+  results::Repetition& repetition = measured.repetition;
+  if (request.undisturbed) {
+    repetition.dropped_seconds = result.audit.dropped_seconds;
+    repetition.steal_seconds = result.audit.steal_seconds;
+    results::set_cause(repetition.disturbed, results::throughput_figure, result.audit.throughput_doubt);
+  }
+  if (request.latency && rate_ == 0) result = requested_pass(request, true, watch, retakes);
+  if (request.latency || rate_ > 0) {
+    results::set_cause(repetition.disturbed, results::latency_figure, result.audit.latency_doubt);
+  }
+  repetition.retakes = retakes;
   for (std::size_t kind = 0; kind < result.latency.size(); ++kind) {
     measured.latency_ns[scenario_->kinds[kind]] = std::move(result.latency[kind]);
   }

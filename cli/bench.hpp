@@ -15,16 +15,27 @@ struct Measurement {
   std::uint64_t turns_missed = 0;
 };
 
+// What a parent wants of one repetition.
+struct MeasureRequest {
+  engine::Nanoseconds duration = 0;
+  bool latency = false;
+  bool undisturbed = false;  // leaves out or retakes the time in which the workers did not have their CPUs
+};
+
 class Bench {
  public:
   // Throws BadInput if the catalog does not have the case.
   Bench(const engine::Catalog& catalog, const engine::CaseSpec& spec, bool pin);
 
   // A pass for throughput and, if asked, another for latency. Under a rate one pass gives both.
-  Measurement measure(engine::Nanoseconds duration, bool latency, const engine::Watch& watch);
+  Measurement measure(const MeasureRequest& request, const engine::Watch& watch);
 
  private:
-  engine::PassResult pass(engine::Nanoseconds duration, double rate, bool timed, const engine::Watch& watch);
+  [[nodiscard]] engine::PassOptions pass_options(engine::Nanoseconds duration, bool timed) const;
+  engine::PassResult pass(const engine::PassOptions& options, const engine::Watch& watch);
+  // Adds its retakes to `retakes`.
+  engine::PassResult requested_pass(const MeasureRequest& request, bool timed, const engine::Watch& watch,
+                                    std::uint64_t& retakes);
   std::optional<double> round_trip();
 
   const engine::Scenario* scenario_;

@@ -20,14 +20,17 @@ results::Context ask_context(const Launch& launch) {
   return unpack(Child(launch.program).request("context", {}, launch.timeout), results::read_context);
 }
 
-std::vector<engine::CaseGroup> ask_plan(const Launch& launch, const engine::Selection& selection) {
+PlannedCases ask_plan(const Launch& launch, const engine::Selection& selection) {
   const Json arguments{{"plugins", launch.plugins}, {"selection", selection_to_json(selection)}};
-  std::vector<engine::CaseGroup> groups;
+  PlannedCases plan;
   for (const Json& specs : Child(launch.program).request("plan", arguments, start_up_timeout(launch))) {
-    engine::CaseGroup& group = groups.emplace_back();
-    for (const Json& spec : specs) group.push_back(spec_from_json(spec));
+    engine::CaseGroup& group = plan.groups.emplace_back();
+    for (const Json& spec : specs) {
+      group.push_back(spec_from_json(spec));
+      plan.modules[group.back().id] = spec.value("module", "");
+    }
   }
-  return groups;
+  return plan;
 }
 
 CaseProcess::CaseProcess(const Launch& launch, const engine::CaseSpec& spec)
@@ -36,8 +39,10 @@ CaseProcess::CaseProcess(const Launch& launch, const engine::CaseSpec& spec)
   child_.request("open", arguments, start_up_timeout(launch)).at("warnings").get_to(warnings_);
 }
 
-Measurement CaseProcess::measure(engine::Nanoseconds duration, bool latency) {
-  const Json answer = child_.request("measure", {{"duration_ns", duration}, {"latency", latency}}, timeout_);
+Measurement CaseProcess::request(const MeasureRequest& wanted) {
+  const Json arguments{
+      {"duration_ns", wanted.duration}, {"latency", wanted.latency}, {"undisturbed", wanted.undisturbed}};
+  const Json answer = child_.request("measure", arguments, timeout_);
   Measurement measured{.repetition = unpack(answer.at("repetition"), results::read_repetition),
                        .achieved_rate = answer.at("achieved_rate"),
                        .turns_missed = answer.at("turns_missed")};

@@ -46,7 +46,7 @@ int compare_files(const CompareOptions& options) {
   if (!options.output.empty()) results::write_file(options.output, to_json(report));
   std::FILE* screen = screen_beside(options.output);
   fmt::print(screen, "{}", comparison_table(report, screen));
-  return static_cast<int>(exit_code(report, options.allow_inconclusive));
+  return checked_exit_code(report, options.allow_inconclusive);
 }
 
 }  // namespace

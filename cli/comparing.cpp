@@ -2,8 +2,11 @@
 #include <fmt/core.h>
 
 #include <stressprim/cli/comparing.hpp>
+#include <stressprim/cli/output.hpp>
 #include <stressprim/cli/terminal.hpp>
 #include <stressprim/results/describe.hpp>
+#include <stressprim/results/disturbance.hpp>
+#include <stressprim/results/unchecked.hpp>
 
 namespace stressprim::cli {
 namespace {
@@ -26,6 +29,10 @@ void add_comparison_rows(Table& table, const results::Case& compared) {
                finding.change ? describe(*finding.change) : ""},
               finding.verdict == compared.verdict ? tone : Tone::plain);
     if (!finding.reason.empty()) table.add_spanning({"", finding.reason});
+  }
+  // A finding's reason has the cause already.
+  if (compared.findings.empty()) {
+    for (const std::string& doubt : describe_unreliable(compared)) table.add_spanning({"", doubt}, Tone::warning);
   }
   for (const std::string& warning : compared.warnings) table.add_spanning({"", "warning: " + warning}, Tone::warning);
 }
@@ -67,6 +74,15 @@ std::vector<results::Metric> metrics_of(const SelectionText& text) {
     throw engine::BadInput(error.what());  // which `explained` gives a place
   }
   return metrics;
+}
+
+int checked_exit_code(const results::Report& report, bool allow_inconclusive) {
+  const results::Exit code = exit_code(report, allow_inconclusive);
+  if (const std::string why = why_unchecked(report); !why.empty()) {
+    if (code == results::Exit::passed) throw engine::BadInput(why);
+    print_warning(why);
+  }
+  return static_cast<int>(code);
 }
 
 std::string comparison_table(const results::Report& report, std::FILE* screen) {

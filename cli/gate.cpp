@@ -36,17 +36,34 @@ class GatePlanner {
     for (const engine::CaseGroup& group : groups) {
       for (const engine::CaseSpec& spec : group) {
         if (runs(base_, spec.id) && runs(head_, spec.id)) metrics_[spec.id] = metrics;
+        // A case that only HEAD's plugin has is new, so nothing of that plugin is compared through it.
+        uses_plugin_ = uses_plugin_ || (runs(base_, spec.id) && (is_own(base_, spec.id) || is_own(head_, spec.id)));
       }
     }
     return groups;
   }
 
-  // Throws BadInput if the base has nothing to compare with, since every case would then pass as new.
-  [[nodiscard]] std::size_t comparisons() const {
+  // Throws BadInput if no change between the sides could fail the gate.
+  void require_comparison() const {
     if (!base_has_cases_) {
       throw engine::BadInput(warnings_.empty() ? base_.label() + " runs none of the selected cases"
                                                : warnings_.front());
     }
+    if (const GateSide& side = base_.plugin().empty() ? head_ : base_; !side.plugin().empty() && !uses_plugin_) {
+      throw engine::BadInput(fmt::format(
+          "{}: none of the compared cases is this plugin's; choose its implementations with --impl", side.label()));
+    }
+  }
+
+  // As when an executable was copied without its lib/ folder, and so loads the other side's.
+  [[nodiscard]] bool compares_a_file_with_itself() const {
+    return !metrics_.empty() && std::all_of(metrics_.begin(), metrics_.end(), [&](const auto& entry) {
+      const std::string module = base_.module_of(entry.first);
+      return !module.empty() && module == head_.module_of(entry.first);
+    });
+  }
+
+  [[nodiscard]] std::size_t comparisons() const {
     std::size_t sum = 0;
     for (const auto& [id, metrics] : metrics_) sum += metrics.size();
     return std::max<std::size_t>(sum, 1);
@@ -64,6 +81,10 @@ class GatePlanner {
   static bool runs(const GateSide& side, const std::string& id) {
     const engine::CaseSpec* spec = side.find(id);
     return spec != nullptr && spec->skip_reason.empty();
+  }
+
+  static bool is_own(const GateSide& side, const std::string& id) {
+    return !side.plugin().empty() && side.module_of(id) == side.plugin();
   }
 
   std::vector<engine::CaseGroup> plan_both(const engine::Selection& selection) {
@@ -96,6 +117,7 @@ class GatePlanner {
   GateSide& base_;
   GateSide& head_;
   bool base_has_cases_ = false;
+  bool uses_plugin_ = false;
   std::map<std::string, std::vector<results::Metric>> metrics_;
   std::vector<std::string> warnings_;
 };
@@ -117,12 +139,16 @@ int gate_sides(const GateOptions& options) {
   GateSide head("HEAD", options.head, choices);
   GatePlanner planner(base, head);
   const Jobs jobs = plan_jobs(choices, [&](const Entry& entry) { return planner.expand(entry); });
+  planner.require_comparison();
   rules.comparisons = planner.comparisons();
   if (!options.common.output.empty()) check_output(options.common.output, {options.base, options.head});
 
   Session session("gate", options.common, jobs.cases, jobs.shard);
   record_sides(session, base, head);
   for (const std::string& warning : planner.warnings()) session.warn(warning);
+  if (planner.compares_a_file_with_itself()) {
+    session.warn("BASE and HEAD load the timed code from the same files, so no change in it could show");
+  }
   const auto gate_all = [&] {
     for (const Job& job : jobs.list) {
       for (const engine::CaseSpec& spec : job.cases) {
@@ -134,7 +160,8 @@ int gate_sides(const GateOptions& options) {
     session.report().complete = true;  // for the table's tally
     session.print(comparison_table(session.report(), session.screen()));
   };
-  return session.conduct(gate_all, options.allow_inconclusive);
+  session.conduct(gate_all);
+  return checked_exit_code(session.report(), options.allow_inconclusive);
 }
 
 }  // namespace

@@ -5,8 +5,10 @@
 
 #include <stressprim/cli/gate_case.hpp>
 #include <stressprim/cli/jobs.hpp>
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/sequential.hpp>
 #include <stressprim/results/verdict.hpp>
+#include <stressprim/scenarios/engine/retake.hpp>
 
 namespace stressprim::cli {
 namespace {
@@ -18,9 +20,9 @@ constexpr std::string_view slice_order = "ABBABAAB";
 constexpr std::int64_t pairs_wanted = 32;
 
 // One side's part in a case. After a refusal it does nothing more.
-class Duellist {
+class SideRun {
  public:
-  Duellist(const GateSide& side, const engine::CaseSpec& spec, const GateRules& rules, Session& session)
+  SideRun(const GateSide& side, const engine::CaseSpec& spec, const GateRules& rules, Session& session)
       : side_(side),
         session_(session),
         slice_(rules.slice),
@@ -45,20 +47,29 @@ class Duellist {
 
   void run_slice() {
     attempt([&] {
-      Measurement measured = process_->measure(slice_, timed_);
+      Measurement measured;
+      // A process retakes its own slices, unless it is of release 0.1.0.
+      const std::uint64_t retakes = take_undisturbed(engine::machine_clock(), slice_, [&](engine::Nanoseconds) {
+        measured = process_->measure_undisturbed(slice_, timed_);
+        infer_disturbance(measured.repetition, result_, side_.context());
+        return engine::Take{!measured.repetition.dropped_seconds && !measured.repetition.disturbed.empty()};
+      });
+      measured.repetition.retakes += retakes;
+      add_latencies(measured);
       add_repetition(slices_, std::move(measured.repetition), measured.latency_ns);
     });
   }
 
-  // The report gets one repetition for each process, since only those are independent: its median slice.
+  // The report gets one repetition for each process, since only those are independent: its median slice, of the
+  // undisturbed ones if there are any.
   void stop() {
     attempt([&] {
       process_->finish();
       std::vector<results::Repetition> sorted = slices();
+      const auto disturbed = [](const results::Repetition& slice) { return !slice.disturbed.empty(); };
+      if (!std::all_of(sorted.begin(), sorted.end(), disturbed)) std::erase_if(sorted, disturbed);
       std::sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) { return a.throughput < b.throughput; });
       result_.repetitions.push_back(sorted[sorted.size() / 2]);
-      for (const auto& [kind, latency] : slices_.latency_ns)
-        result_.latency_ns[kind].histogram.merge(latency.histogram);
     });
     process_.reset();
   }
@@ -72,6 +83,11 @@ class Duellist {
   }
 
  private:
+  void add_latencies(const Measurement& measured) {
+    if (!results::cause_of(measured.repetition.disturbed, results::latency_figure).empty()) return;
+    for (const auto& [kind, histogram] : measured.latency_ns) result_.latency_ns[kind].histogram.merge(histogram);
+  }
+
   void attempt(const std::function<void()>& step) {
     try {
       if (fit()) step();
@@ -90,7 +106,7 @@ class Duellist {
   std::unique_ptr<CaseProcess> process_;
 };
 
-void run_pair(Duellist& first, Duellist& second, std::string_view order) {
+void run_pair(SideRun& first, SideRun& second, std::string_view order) {
   first.start();
   second.start();
   for (const char turn : order) (turn == 'A' ? first : second).run_slice();
@@ -99,7 +115,7 @@ void run_pair(Duellist& first, Duellist& second, std::string_view order) {
 }
 
 // The head runs at least once even if it has no partner, so that a new case which fails does not pass.
-void run_pairs(Duellist& base, Duellist& head, results::SequentialTest& test, engine::Nanoseconds budget,
+void run_pairs(SideRun& base, SideRun& head, results::SequentialTest& test, engine::Nanoseconds budget,
                Progress& progress) {
   using Clock = std::chrono::steady_clock;
   std::random_device coin;
@@ -123,8 +139,8 @@ void run_pairs(Duellist& base, Duellist& head, results::SequentialTest& test, en
 
 results::Case gate_case(const GateSide& base, const GateSide& head, const engine::CaseSpec& spec,
                         const GateRules& rules, Session& session) {
-  Duellist old_side(base, spec, rules, session);
-  Duellist new_side(head, spec, rules, session);
+  SideRun old_side(base, spec, rules, session);
+  SideRun new_side(head, spec, rules, session);
   results::SequentialTest test(rules.metrics, rules.comparisons);
   run_pairs(old_side, new_side, test, rules.budget, session.progress());
 
@@ -135,6 +151,7 @@ results::Case gate_case(const GateSide& base, const GateSide& head, const engine
     return *unmeasured;
   }
   results::Case gated = *measured;
+  gated.unreliable = test.unreliable();
   conclude(gated, test.finish());
   return gated;
 }

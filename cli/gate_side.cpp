@@ -29,6 +29,7 @@ Launch launch_for(const std::string& file, const Choices& choices) {
 
 GateSide::GateSide(const std::string& role, const std::string& file, const Choices& choices)
     : label_(role + " " + file), launch_(explained(label_, [&] { return launch_for(file, choices); })) {
+  if (launch_.plugins.size() > choices.plugins.size()) plugin_ = launch_.plugins.back();
   try {
     context_ = ask_context(launch_);
   } catch (const std::runtime_error& error) {
@@ -44,7 +45,9 @@ GateSide::GateSide(const std::string& role, const std::string& file, const Choic
 
 GateSide::Plan GateSide::plan(const engine::Selection& selection) {
   try {
-    Plan plan{.groups = ask_plan(launch_, selection)};
+    PlannedCases planned = ask_plan(launch_, selection);
+    modules_.merge(planned.modules);
+    Plan plan{.groups = std::move(planned.groups)};
     for (const engine::CaseGroup& group : plan.groups) {
       for (const engine::CaseSpec& spec : group) cases_.insert_or_assign(spec.id, spec);
     }
@@ -58,6 +61,11 @@ GateSide::Plan GateSide::plan(const engine::Selection& selection) {
 const engine::CaseSpec* GateSide::find(const std::string& id) const {
   const auto found = cases_.find(id);
   return found == cases_.end() ? nullptr : &found->second;
+}
+
+std::string GateSide::module_of(const std::string& id) const {
+  const auto found = modules_.find(id);
+  return found == modules_.end() ? "" : found->second;
 }
 
 }  // namespace stressprim::cli

@@ -26,6 +26,11 @@ class GateSide {
   // This side's own description of a case; null if it has no such case.
   [[nodiscard]] const engine::CaseSpec* find(const std::string& id) const;
 
+  // The file with a case's timed code; empty if the side does not say.
+  [[nodiscard]] std::string module_of(const std::string& id) const;
+  // Empty if the side is an executable.
+  [[nodiscard]] const std::string& plugin() const { return plugin_; }
+
   [[nodiscard]] const std::string& label() const { return label_; }
   [[nodiscard]] const Launch& launch() const { return launch_; }
   [[nodiscard]] const results::Context& context() const { return context_; }
@@ -33,8 +38,10 @@ class GateSide {
  private:
   std::string label_;
   Launch launch_;
+  std::string plugin_;
   results::Context context_;
   std::map<std::string, engine::CaseSpec> cases_;
+  std::map<std::string, std::string> modules_;
 };
 
 }  // namespace stressprim::cli

@@ -28,7 +28,7 @@ int merge_files(const MergeOptions& options) {
   for (const std::string& warning : merged.warnings) print_warning(warning);
   results::write_file(options.output, to_json(merged));
   fmt::print(screen_beside(options.output), "{}\n", tally(merged));
-  return static_cast<int>(exit_code(merged, options.allow_inconclusive));
+  return checked_exit_code(merged, options.allow_inconclusive);
 }
 
 }  // namespace

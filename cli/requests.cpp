@@ -27,7 +27,10 @@ Json answer_plan(Served& served, const Json& arguments) {
     Json& specs = groups.emplace_back();
     for (engine::CaseSpec& spec : group) {
       spec.parsed_input.path.clear();  // it goes with this process
-      specs.push_back(spec_to_json(spec));
+      Json& answer = specs.emplace_back(spec_to_json(spec));
+      if (const auto* binding = served.catalog.binding(spec.primitive, spec.scenario, spec.implementation)) {
+        answer["module"] = binding->module->path.string();
+      }
     }
   }
   return groups;
@@ -43,8 +46,10 @@ Json answer_open(Served& served, const Json& arguments) {
 
 Json answer_measure(Served& served, Server& server, const Json& arguments) {
   if (!served.bench) throw engine::HarnessError("no case is open");
-  const Measurement measured = served.bench->measure(arguments.at("duration_ns"), arguments.at("latency"),
-                                                     [&](bool progressed) { server.watch(progressed); });
+  const MeasureRequest request{.duration = arguments.at("duration_ns"),
+                               .latency = arguments.at("latency"),
+                               .undisturbed = arguments.value("undisturbed", false)};
+  const Measurement measured = served.bench->measure(request, [&](bool progressed) { server.watch(progressed); });
   Json latency = Json::object();
   for (const auto& [kind, histogram] : measured.latency_ns) latency[kind] = to_json(histogram);
   return {{"repetition", to_json(measured.repetition)},

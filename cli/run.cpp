@@ -8,6 +8,7 @@
 #include <stressprim/cli/run_table.hpp>
 #include <stressprim/cli/session.hpp>
 #include <stressprim/cli/warnings.hpp>
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/scenarios/engine/modules.hpp>
 
 namespace stressprim::cli {
@@ -26,23 +27,24 @@ class Contender {
 
   void repeat(engine::Nanoseconds duration) {
     attempt([&] {
-      Measurement measured = process_->measure(duration, true);
+      Measurement measured = process_->measure_undisturbed(duration, true);
       achieved_rates_.push_back(measured.achieved_rate);
       turns_missed_ += measured.turns_missed;
       add_repetition(result_, std::move(measured.repetition), measured.latency_ns);
     });
   }
 
-  results::Case conclude(const results::Context& context) && {
+  results::Case conclude(const results::Context& context) {
     attempt([&] {
       process_->finish();
       summarise(result_, context.clock_resolution_ns);
       if (auto& rate = result_.rate)
         rate->sustained = results::median(achieved_rates_) >= sustained_share * rate->offered;
-      result_.warnings = case_warnings(result_, turns_missed_);
     });
     return std::move(result_);
   }
+
+  [[nodiscard]] std::uint64_t turns_missed() const { return turns_missed_; }
 
  private:
   template <class Step>
@@ -65,7 +67,7 @@ void add_ratios_to_reference(std::vector<results::Case>& group) {
       std::find_if(group.begin(), group.end(), [](const auto& one) { return one.implementation == "reference"; });
   if (reference == group.end()) return;
   for (results::Case& one : group) {
-    if (&one != &*reference) one.ratio = results::paired_ratio(throughputs(one), throughputs(*reference));
+    if (&one != &*reference) set_ratio(one, *reference);
   }
 }
 
@@ -84,8 +86,11 @@ std::vector<results::Case> measure_group(const Job& job, const Launch& launch, S
 
   std::vector<results::Case> group;
   group.reserve(count);
-  for (Contender& contender : contenders) group.push_back(std::move(contender).conclude(session.report().context));
+  for (Contender& contender : contenders) group.push_back(contender.conclude(session.report().context));
   add_ratios_to_reference(group);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (group[i].throughput) group[i].warnings = case_warnings(group[i], contenders[i].turns_missed());
+  }
   return group;
 }
 

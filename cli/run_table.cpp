@@ -5,11 +5,17 @@
 
 #include <stressprim/cli/run_table.hpp>
 #include <stressprim/cli/terminal.hpp>
+#include <stressprim/results/disturbance.hpp>
 
 namespace stressprim::cli {
 namespace {
 
 using Cells = std::vector<std::string>;
+
+// What goes before a figure that a disturbance made unreliable.
+std::string doubt_mark(const results::Case& measured, std::string_view figure) {
+  return results::cause_of(measured.unreliable, figure).empty() ? "" : "!";
+}
 
 std::string percentile_cell(const results::Latency& latency, const results::Percentile& percentile) {
   const auto doubt = latency.unreliable.find(std::string(percentile.name));
@@ -33,16 +39,20 @@ std::string ratios_cell(const results::Case& measured) {
 }
 
 void add_measured_rows(Table& table, const results::Case& measured) {
-  const Cells speed{measured.implementation, results::format_rate(measured.throughput->median),
-                    interval_cell(*measured.throughput),
-                    measured.ratio ? results::format_ratio(measured.ratio->median) : ""};
+  const std::string mark = doubt_mark(measured, results::throughput_figure);
+  const Cells speed{measured.implementation, mark + results::format_rate(measured.throughput->median),
+                    mark.empty() ? interval_cell(*measured.throughput) : "unreliable",
+                    measured.ratio
+                        ? doubt_mark(measured, results::ratio_figure) + results::format_ratio(measured.ratio->median)
+                        : ""};
   bool first = true;
   for (const auto& [kind, latency] : measured.latency_ns) {
     if (latency.histogram.count() == 0) continue;
     Cells cells = first ? speed : Cells(speed.size());
     cells.push_back(kind);
     for (const results::Percentile& percentile : results::percentiles) {
-      if (percentile.name != "p90") cells.push_back(percentile_cell(latency, percentile));
+      if (percentile.name == "p90") continue;
+      cells.push_back(doubt_mark(measured, results::latency_figure) + percentile_cell(latency, percentile));
     }
     if (std::exchange(first, false)) cells.push_back(ratios_cell(measured));
     table.add(cells);
@@ -53,6 +63,9 @@ void add_measured_rows(Table& table, const results::Case& measured) {
 std::string warning_lines(const std::vector<results::Case>& group, std::FILE* stream) {
   std::map<std::string, std::vector<std::string>> affected;
   for (const results::Case& one : group) {
+    for (const std::string& doubt : describe_unreliable(one)) {
+      affected[doubt + "; try idle CPUs (taskset), or a quieter machine"].push_back(one.implementation);
+    }
     for (const std::string& warning : one.warnings) affected[warning].push_back(one.implementation);
   }
   std::string lines;
@@ -87,15 +100,18 @@ std::string group_table(const std::string& label, const std::vector<results::Cas
 std::string run_summary(const std::vector<results::Case>& cases) {
   std::map<results::Status, std::size_t> counts;
   bool marked = false;
+  std::size_t unreliable = 0;
   for (const results::Case& one : cases) {
     ++counts[one.status];
+    unreliable += one.unreliable.empty() ? 0 : 1;
     for (const auto& entry : one.latency_ns) marked = marked || !entry.second.unreliable.empty();
   }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, name(status)));
-  return fmt::format("{}Cases: {}\n", marked ? "< too short for the clock to resolve   ? too few samples\n" : "",
-                     parts.empty() ? "none in this shard" : fmt::to_string(fmt::join(parts, ", ")));
+  return fmt::format("{}Cases: {}{}\n", marked ? "< too short for the clock to resolve   ? too few samples\n" : "",
+                     parts.empty() ? "none in this shard" : fmt::to_string(fmt::join(parts, ", ")),
+                     unreliable == 0 ? "" : fmt::format("; {} with unreliable figures (!)", unreliable));
 }
 
 }  // namespace stressprim::cli

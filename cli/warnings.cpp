@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 
 #include <stressprim/cli/warnings.hpp>
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/units.hpp>
 #include <stressprim/scenarios/engine/machine.hpp>
 
 namespace stressprim::cli {
 namespace {
 
-constexpr double wide_interval = 0.3;        // of the median, from low to high
-constexpr double frequent_preemption = 100;  // a second, for each worker
-constexpr double starved_share = 0.1;        // of the busiest worker's operations
-constexpr double moved_round_trip = 2.5;     // the longest over the shortest
+constexpr double wide_interval = 0.3;     // of the median, from low to high
+constexpr double starved_share = 0.1;     // of the busiest worker's operations
+constexpr double moved_round_trip = 2.5;  // the longest over the shortest
 
 template <class Figure>
 double median_over(const results::Case& measured, Figure figure) {
@@ -33,24 +33,41 @@ std::string about_cpus(const results::Case& measured) {
     return fmt::format("threads outnumber CPUs, so latency includes waiting for one; try --threads {}",
                        machine.cpus.size());
   }
-  if (threads > machine.cores) return fmt::format("some workers share a core; try --threads {}", machine.cores);
-  const double preemptions = median_over(measured, [&](const results::Repetition& repetition) {
-    return static_cast<double>(repetition.involuntary_switches) / std::max(repetition.seconds, 0.05) / measured.threads;
-  });
-  return preemptions > frequent_preemption ? "other processes took the workers' CPUs; stop them or try --no-pin" : "";
+  return threads > machine.cores ? fmt::format("some workers share a core; try --threads {}", machine.cores) : "";
+}
+
+bool is_reliable(const results::Case& measured) {
+  return results::cause_of(measured.unreliable, results::throughput_figure).empty();
+}
+
+bool is_wide(const results::Estimate& estimate) {
+  return estimate.interval && estimate.interval->high - estimate.interval->low > wide_interval * estimate.median;
+}
+
+// Whether the repetitions with far cores were much slower than those with near ones.
+bool follows_core_distance(const results::Case& measured) {
+  std::vector<std::pair<double, double>> trips;  // each with its throughput
+  for (const results::Repetition& repetition : measured.repetitions) {
+    if (repetition.round_trip_ns) trips.emplace_back(*repetition.round_trip_ns, repetition.throughput);
+  }
+  if (measured.threads < 2 || trips.empty()) return false;
+  const double shortest = std::min_element(trips.begin(), trips.end())->first;
+  std::vector<double> near;
+  std::vector<double> far;
+  for (const auto& [trip, throughput] : trips) (trip > moved_round_trip * shortest ? far : near).push_back(throughput);
+  return far.size() > 1 && near.size() > 1 && results::median(far) < (1 - wide_interval) * results::median(near);
 }
 
 std::string about_noise(const results::Case& measured) {
-  const auto& [median, interval] = *measured.throughput;
-  if (!interval || interval->high - interval->low <= wide_interval * median) return {};
-  std::vector<double> trips;
-  for (const results::Repetition& repetition : measured.repetitions) {
-    if (repetition.round_trip_ns) trips.push_back(*repetition.round_trip_ns);
-  }
-  const auto [shortest, longest] = std::minmax_element(trips.begin(), trips.end());
-  const bool moved = measured.threads > 1 && !trips.empty() && *longest > moved_round_trip * *shortest;
-  return fmt::format("throughput varied widely{}; trust the ratio, or try --repetitions {}",
-                     moved ? " as the distance between cores changed" : "", measured.repetitions.size() * 3);
+  if (!is_wide(*measured.throughput)) return {};
+  const std::string disturbance = results::commonest_cause(measured.repetitions, results::throughput_figure);
+  const std::string cause = !disturbance.empty()              ? " as " + disturbance
+                            : follows_core_distance(measured) ? " as the distance between cores changed"
+                                                              : "";
+  const bool steady_ratio = measured.ratio && !is_wide(*measured.ratio) &&
+                            results::cause_of(measured.unreliable, results::ratio_figure).empty();
+  return fmt::format("throughput varied widely{}{}; try --repetitions {}", cause,
+                     steady_ratio ? ", though the ratio did not" : "", measured.repetitions.size() * 3);
 }
 
 // Workers that count nothing, such as producers, have another role and are left out.
@@ -66,20 +83,23 @@ std::string about_fairness(const results::Case& measured) {
 }
 
 std::string about_rate(const results::Case& measured, std::uint64_t turns_missed) {
+  const std::string_view advice =
+      is_reliable(measured) ? "try a lower --rate" : "try a quieter machine before a lower --rate";
   if (turns_missed > 0) {
-    return fmt::format("{} operations of the timetable never started, so latencies are too low; try a lower --rate",
-                       turns_missed);
+    return fmt::format("{} operations of the timetable never started, so latencies are too low; {}", turns_missed,
+                       advice);
   }
   if (!measured.rate || measured.rate->sustained) return {};
-  return fmt::format("{} was not sustained, so latency grows with --duration; try a lower --rate",
-                     results::format_rate(measured.rate->offered));
+  return fmt::format("{} was not sustained, so latency grows with --duration; {}",
+                     results::format_rate(measured.rate->offered), advice);
 }
 
 }  // namespace
 
 std::vector<std::string> case_warnings(const results::Case& measured, std::uint64_t turns_missed) {
-  std::vector<std::string> warnings{about_rate(measured, turns_missed), about_cpus(measured), about_noise(measured),
-                                    about_fairness(measured)};
+  std::vector<std::string> warnings{about_rate(measured, turns_missed), about_cpus(measured)};
+  // Otherwise these would blame the implementation, or the distance between cores, for what a disturbance did.
+  if (is_reliable(measured)) warnings.insert(warnings.end(), {about_noise(measured), about_fairness(measured)});
   std::erase(warnings, "");
   return warnings;
 }

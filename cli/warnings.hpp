@@ -10,7 +10,7 @@
 
 namespace stressprim::cli {
 
-// About a summarised case that passed.
+// About a summarised case that passed, once it has its ratio.
 std::vector<std::string> case_warnings(const results::Case& measured, std::uint64_t turns_missed);
 
 // About how the code of an implementation was compiled.

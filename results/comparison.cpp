@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <stressprim/results/comparison.hpp>
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/verdict.hpp>
 
 namespace stressprim::results {
@@ -52,10 +53,16 @@ Finding compare_metric(const Metric& metric, const Case& base, const Case& head,
   return finding;
 }
 
-Case compare_case(const Case& base, const Case& head, const std::vector<Metric>& metrics, std::size_t comparisons) {
+Case compare_case(const Case& base, const Case& head, const Causes& unreliable, const std::vector<Metric>& metrics,
+                  std::size_t comparisons) {
   std::vector<Finding> findings;
-  for (const Metric& metric : metrics) findings.push_back(compare_metric(metric, base, head, comparisons));
+  for (const Metric& metric : metrics) {
+    Finding& finding = findings.emplace_back(compare_metric(metric, base, head, comparisons));
+    if (const std::string cause = metric.doubt(unreliable); !cause.empty() && finding.change)
+      withhold_verdict(finding, cause);
+  }
   Case compared = outline(head);
+  compared.unreliable = unreliable;
   for (const std::string& warning : base.warnings) {
     if (std::find(head.warnings.begin(), head.warnings.end(), warning) != head.warnings.end()) continue;
     compared.warnings.push_back("old report: " + warning);
@@ -72,6 +79,24 @@ const Context& context_of(const Report& report, const Case* one) {
   return merged ? report.sources[*one->source].context : report.context;
 }
 
+// Adds the figures that this side makes unreliable in the comparison.
+void add_doubts(Causes& unreliable, const Report& report, const Case& one, std::string_view side) {
+  Causes own = one.unreliable;
+  if (!one.repetitions.empty() && !one.repetitions.front().dropped_seconds) {
+    std::vector<Repetition> repetitions = one.repetitions;
+    for (Repetition& repetition : repetitions) infer_disturbance(repetition, one, context_of(report, &one));
+    own.merge(unreliable_figures(repetitions));
+  }
+  own.erase(std::string(ratio_figure));
+  for (const auto& [figure, cause] : own) set_cause(unreliable, figure, fmt::format("{} in the {} run", cause, side));
+}
+
+// A shard lacks most cases of any other report, which would pass as new.
+bool base_covers_head(const Report& base, const Report& head) {
+  return !base.shard || base.shard->count == 1 ||
+         (head.shard && head.shard->index == base.shard->index && head.shard->count == base.shard->count);
+}
+
 std::vector<std::string> comparison_warnings(const Report& base, const Report& head,
                                              const std::vector<Match>& matches) {
   std::vector<std::string> warnings{
@@ -85,6 +110,13 @@ std::vector<std::string> comparison_warnings(const Report& base, const Report& h
     }
   }
   warnings.insert(warnings.end(), differences.begin(), differences.end());
+  if (!base_covers_head(base, head)) {
+    warnings.push_back(fmt::format("the old report is only shard {}/{}; merge its shards first", base.shard->index,
+                                   base.shard->count));
+  }
+  if (!head.cases.empty() && base.context == head.context && base.cases == head.cases) {
+    warnings.emplace_back("both sides hold the same measurements, so no change could show");
+  }
   for (const auto& [side, report] : {std::pair{"old", &base}, std::pair{"new", &head}}) {
     if (!report->complete) warnings.push_back(fmt::format("the {} report is incomplete", side));
     if (report->cases.empty()) warnings.push_back(fmt::format("the {} report has no cases", side));
@@ -117,14 +149,19 @@ Report compare(const Report& base, const Report& head, const std::vector<Metric>
   }
   // Cases that an interrupted base never reached would otherwise pass as new.
   Report report{.command = "compare",
-                .complete = base.complete && head.complete,
+                .complete = base.complete && head.complete && base_covers_head(base, head),
                 .context = head.context,
                 .base_context = base.context,
                 .shard = head.shard,
                 .warnings = comparison_warnings(base, head, matches)};
   for (const Match& match : matches) {
     std::optional<Case> compared = compare_unmeasured(match.base, match.head);
-    if (!compared) compared = compare_case(*match.base, *match.head, metrics, comparisons);
+    if (!compared) {
+      Causes unreliable;
+      add_doubts(unreliable, head, *match.head, "new");
+      add_doubts(unreliable, base, *match.base, "old");
+      compared = compare_case(*match.base, *match.head, unreliable, metrics, comparisons);
+    }
     report.cases.push_back(std::move(*compared));
   }
   return report;

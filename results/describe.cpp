@@ -85,6 +85,9 @@ std::string tally(const Report& report) {
     if (count != 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, word);
   }
   if (text.empty()) text = "no cases";
+  const auto unreliable =
+      std::count_if(report.cases.begin(), report.cases.end(), [](const Case& one) { return !one.unreliable.empty(); });
+  if (unreliable != 0) text += fmt::format("; {} with unreliable figures", unreliable);
   return report.complete ? text : text + " (incomplete)";
 }
 

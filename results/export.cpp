@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 
 namespace stressprim::results {
@@ -10,6 +11,11 @@ bool has(const Case& one, Needs needs) {
   if (needs == Needs::throughput) return one.throughput && one.throughput->median > 0;
   return std::any_of(one.latency_ns.begin(), one.latency_ns.end(),
                      [](const auto& kind) { return kind.second.histogram.count() != 0; });
+}
+
+std::string unreliable_note(const Causes& causes, std::string_view figure) {
+  const std::string cause = cause_of(causes, figure);
+  return cause.empty() ? "" : "unreliable: " + cause;
 }
 
 }  // namespace stressprim::results

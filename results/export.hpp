@@ -23,6 +23,9 @@ enum class Needs { nothing, throughput, latency };
 
 [[nodiscard]] bool has(const Case& one, Needs needs);
 
+// "unreliable: CAUSE", or empty if that figure of the case is reliable.
+[[nodiscard]] std::string unreliable_note(const Causes& causes, std::string_view figure);
+
 struct Exporter {
   std::string_view name;
   std::string_view reader;

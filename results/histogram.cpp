@@ -29,6 +29,13 @@ void Histogram::merge(const Histogram& other) {
   max_ = std::max(max_, other.max_);
 }
 
+void Histogram::clear() {
+  for (std::vector<std::uint64_t>& page : pages_) std::fill(page.begin(), page.end(), 0);
+  count_ = 0;
+  min_ = std::numeric_limits<std::int64_t>::max();
+  max_ = 0;
+}
+
 std::vector<Histogram::Bucket> Histogram::buckets() const {
   std::vector<Bucket> used;
   for (std::size_t page = 0; page < pages_.size(); ++page) {

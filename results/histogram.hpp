@@ -43,6 +43,8 @@ class Histogram {
   }
 
   void merge(const Histogram& other);
+  // Keeps its memory.
+  void clear();
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
 
@@ -56,7 +58,9 @@ class Histogram {
   // The buckets that are not empty, in rising order.
   [[nodiscard]] std::vector<Bucket> buckets() const;
 
-  bool operator==(const Histogram&) const = default;
+  bool operator==(const Histogram& other) const {
+    return min_ == other.min_ && max_ == other.max_ && buckets() == other.buckets();
+  }
 
  private:
   // Page 0 holds 0 to 127, and page p the values from 2^(p + 6) up to twice that.

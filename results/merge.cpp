@@ -50,6 +50,17 @@ void check_each_shard_once(const std::vector<ReportFile>& parts) {
   if (!problems.empty()) throw InputError(fmt::format("{}", fmt::join(problems, "; ")));
 }
 
+void check_no_case_is_lost(const std::vector<ReportFile>& parts) {
+  std::uint64_t cases = 0;
+  for (const ReportFile& part : parts) {
+    if (!part.report.complete) return;  // which the merged report says
+    cases += part.report.cases.size();
+  }
+  if (const std::uint64_t selected = parts.front().report.shard->selected_cases; cases < selected) {
+    throw InputError(fmt::format("the shards hold only {} of the {} selected cases", cases, selected));
+  }
+}
+
 void check_each_case_once(const std::vector<ReportFile>& parts) {
   std::map<std::string_view, const ReportFile*> owners;
   for (const ReportFile& part : parts) {
@@ -97,6 +108,7 @@ Report merge(std::vector<ReportFile> parts) {
       return a.report.shard.value().index < b.report.shard.value().index;
     });
     check_each_shard_once(parts);
+    check_no_case_is_lost(parts);
   }
   check_each_case_once(parts);
   const Report& first = parts.front().report;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/metric.hpp>
 #include <stressprim/results/units.hpp>
 
@@ -49,6 +50,11 @@ double parse_percentage(std::string_view text) {
 }
 
 }  // namespace
+
+std::string Metric::doubt(const Causes& causes) const {
+  if (is_throughput()) return cause_of(causes, throughput_figure);
+  return is_latency() ? cause_of(causes, latency_figure) : "";
+}
 
 std::optional<double> Metric::value(const Repetition& repetition) const {
   if (is_throughput()) return 1 / std::max(repetition.throughput, least_throughput);

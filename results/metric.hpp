@@ -22,6 +22,9 @@ struct Metric {
   [[nodiscard]] bool is_throughput() const { return name == throughput_metric; }
   [[nodiscard]] bool is_latency() const { return name.starts_with("latency."); }
 
+  // Why its figure cannot be trusted; empty if it can. Counters are not timed, so they always can.
+  [[nodiscard]] std::string doubt(const Causes& causes) const;
+
   // The figure that is judged; absent if this repetition or case has none.
   [[nodiscard]] std::optional<double> value(const Repetition& repetition) const;
   [[nodiscard]] std::optional<double> value(const Case& measured) const;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/report.hpp>
 
 namespace stressprim::results {
@@ -37,6 +38,7 @@ void add_repetition(Case& measured, Repetition repetition, const std::map<std::s
 
 void summarise(Case& measured, double clock_resolution_ns) {
   measured.throughput = estimate_median(throughputs(measured));
+  measured.unreliable = unreliable_figures(measured.repetitions);
   std::map<std::string, std::vector<double>> series;
   for (const Repetition& repetition : measured.repetitions) {
     for (const auto& [counter, value] : repetition.counters) series[counter].push_back(value);
@@ -54,6 +56,7 @@ void fail(Case& failed, Failure failure) {
   failed.latency_ns.clear();
   failed.repetitions.clear();
   failed.findings.clear();
+  failed.unreliable.clear();
 }
 
 std::vector<double> throughputs(const Case& measured) {

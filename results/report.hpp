@@ -39,6 +39,7 @@ inline constexpr std::array<Percentile, 4> percentiles{{{"p50", 0.5}, {"p90", 0.
 using Value = std::variant<std::int64_t, double, std::string>;
 using Params = std::vector<std::pair<std::string, Value>>;
 using Numbers = std::map<std::string, double>;
+using Causes = std::map<std::string, std::string>;  // by figure: why it cannot be trusted
 
 // The machine and the build.
 struct Context {
@@ -79,6 +80,10 @@ struct Repetition {
   std::optional<double> round_trip_ns;  // between two cores
   Numbers counters;
   std::map<std::string, Numbers> latency_ns;  // this repetition's percentiles by kind; `add_repetition` fills it
+  Causes disturbed;
+  std::uint64_t retakes = 0;
+  std::optional<double> dropped_seconds;  // disturbed time that the throughput leaves out; absent if nobody looked
+  std::optional<double> steal_seconds;
   bool operator==(const Repetition&) const = default;
 };
 
@@ -177,6 +182,7 @@ struct Case {
   std::vector<Repetition> repetitions;
   std::vector<std::string> warnings;
   std::vector<std::string> unchecked;
+  Causes unreliable;
 
   std::optional<Verdict> verdict;  // the worst of the findings
   std::optional<Change> time_change;
@@ -210,7 +216,7 @@ struct Report {
 // Appends a repetition and merges its latencies, by kind, into the case's.
 void add_repetition(Case& measured, Repetition repetition, const std::map<std::string, Histogram>& latency_ns = {});
 
-// Derives the case's throughput and counters from its repetitions, and marks its unreliable percentiles.
+// Derives the case's throughput and counters from its repetitions, and marks its unreliable figures.
 void summarise(Case& measured, double clock_resolution_ns);
 
 // Marks the case as failed, and drops every figure of its speed.

@@ -52,6 +52,10 @@ void list_keys(auto& keys, MaybeConst<Repetition> auto& repetition) {
   keys.optional("round_trip_ns", repetition.round_trip_ns);
   keys.optional("counters", repetition.counters);
   keys.optional("latency_ns", repetition.latency_ns);
+  keys.optional("disturbed", repetition.disturbed);
+  keys.optional("retakes", repetition.retakes);
+  keys.optional("dropped_seconds", repetition.dropped_seconds);
+  keys.optional("steal_seconds", repetition.steal_seconds);
 }
 
 void list_keys(auto& keys, MaybeConst<Event> auto& event) {
@@ -134,6 +138,7 @@ void list_keys(auto& keys, MaybeConst<Case> auto& one) {
   keys.optional("findings", one.findings);
   keys.optional("throughput", one.throughput);
   keys.optional("ratio", one.ratio);
+  keys.optional("unreliable", one.unreliable);
   keys.optional("latency_ns", one.latency_ns);
   keys.always("counters", one.counters);
   keys.always("repetitions", one.repetitions);

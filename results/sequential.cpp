@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/sequential.hpp>
 #include <stressprim/results/verdict.hpp>
 
@@ -34,11 +35,14 @@ SequentialTest::SequentialTest(const std::vector<Metric>& metrics, std::size_t c
 }
 
 void SequentialTest::add_pair(const std::vector<Repetition>& base, const std::vector<Repetition>& head) {
+  for (const Repetition& slice : base) slices_[0].push_back({.disturbed = slice.disturbed});
+  for (const Repetition& slice : head) slices_[1].push_back({.disturbed = slice.disturbed});
   for (Series& series : series_) {
     if (const auto value = typical(series.metric.values(base))) series.base.push_back(*value);
     if (const auto value = typical(series.metric.values(head))) series.head.push_back(*value);
     std::vector<double> slices;
     for (std::size_t i = 0; i < std::min(base.size(), head.size()); ++i) {
+      if (!series.metric.doubt(base[i].disturbed).empty() || !series.metric.doubt(head[i].disturbed).empty()) continue;
       const std::optional<double> before = series.metric.value(base[i]);
       const std::optional<double> after = series.metric.value(head[i]);
       if (before && after) slices.push_back(log_of(*after) - log_of(*before));
@@ -47,7 +51,7 @@ void SequentialTest::add_pair(const std::vector<Repetition>& base, const std::ve
   }
   if (++pairs_ != next_look_) return;
   for (Series& series : series_) {
-    if (series.finding) continue;
+    if (series.finding || !series.metric.doubt(unreliable()).empty()) continue;
     if (Finding finding = look(series, look_error_); is_clear(finding, series.metric)) series.finding = finding;
   }
   look_error_ *= look_decay;
@@ -58,10 +62,20 @@ bool SequentialTest::settled() const {
   return std::all_of(series_.begin(), series_.end(), [](const Series& series) { return series.finding.has_value(); });
 }
 
+Causes SequentialTest::unreliable() const {
+  Causes causes;
+  for (const std::string_view figure : {throughput_figure, latency_figure}) {
+    for (const std::vector<Repetition>& side : slices_) set_cause(causes, figure, prevailing_cause(side, figure));
+  }
+  return causes;
+}
+
 std::vector<Finding> SequentialTest::finish() const {
   std::vector<Finding> findings;
   for (const Series& series : series_) {
-    findings.push_back(series.finding ? *series.finding : look(series, last_look_error));
+    Finding& finding = findings.emplace_back(series.finding ? *series.finding : look(series, last_look_error));
+    const std::string cause = series.metric.doubt(unreliable());
+    if (!cause.empty() && finding.change && !series.finding) withhold_verdict(finding, cause);
   }
   return findings;
 }

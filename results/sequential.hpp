@@ -6,6 +6,7 @@
 // once at the end, and the error rate is divided among those looks, so stopping early adds no error.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -19,11 +20,14 @@ class SequentialTest {
   // `comparisons` counts the metrics of all cases in the suite.
   SequentialTest(const std::vector<Metric>& metrics, std::size_t comparisons);
 
-  // The slices of one pair of processes; base[i] ran next to head[i].
+  // The slices of one pair of processes; base[i] ran next to head[i]. Where either was disturbed, both are left out.
   void add_pair(const std::vector<Repetition>& base, const std::vector<Repetition>& head);
 
   // Whether further pairs would be wasted.
   [[nodiscard]] bool settled() const;
+
+  // The figures that were disturbed in too many slices of a side. Their metrics get no verdict while that lasts.
+  [[nodiscard]] Causes unreliable() const;
 
   // Takes the last look, once no more pairs will come.
   [[nodiscard]] std::vector<Finding> finish() const;
@@ -40,6 +44,7 @@ class SequentialTest {
   [[nodiscard]] Finding look(const Series& series, double error) const;
 
   std::vector<Series> series_;
+  std::array<std::vector<Repetition>, 2> slices_;  // of each side, with only what disturbed them
   std::size_t comparisons_;
   std::size_t pairs_ = 0;
   double look_error_;

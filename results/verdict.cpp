@@ -53,6 +53,7 @@ Case without_figures(Case compared) {
   compared.failure.reset();
   compared.counters.clear();
   compared.warnings.clear();
+  compared.unreliable.clear();
   return compared;
 }
 
@@ -105,6 +106,13 @@ bool judge(Finding& finding, const Metric& metric, const Shift& shift, double er
   return true;
 }
 
+void withhold_verdict(Finding& finding, const std::string& cause) {
+  finding.verdict = Verdict::inconclusive;
+  finding.reason = fmt::format("unreliable, as {}; measure on a quieter machine", cause);
+  finding.detectable.reset();
+  if (finding.change) finding.change->interval.reset();
+}
+
 void conclude(Case& compared, std::vector<Finding> findings) {
   const Finding& worst = *std::max_element(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
     return badness(a.verdict) < badness(b.verdict);
@@ -114,6 +122,11 @@ void conclude(Case& compared, std::vector<Finding> findings) {
   compared.reason = findings.size() == 1 || worst.reason.empty() ? worst.reason : worst.metric + ": " + worst.reason;
   for (const Finding& finding : findings) {
     if (finding.metric == throughput_metric) compared.time_change = finding.change;
+  }
+  const auto is_latency = [](const Finding& finding) { return Metric{.name = finding.metric}.is_latency(); };
+  if (compared.rate && compared.rate->sustained && std::none_of(findings.begin(), findings.end(), is_latency)) {
+    compared.warnings.emplace_back(
+        "at a fixed rate, throughput shows only that the rate is kept; add --metric latency.KIND.p99=20%");
   }
   compared.findings = std::move(findings);
 }
@@ -149,7 +162,8 @@ Case outline(const Case& measured) {
           .failure = measured.failure,
           .throughput = measured.throughput,
           .counters = measured.counters,
-          .warnings = measured.warnings};
+          .warnings = measured.warnings,
+          .unreliable = measured.unreliable};
 }
 
 }  // namespace stressprim::results

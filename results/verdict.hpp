@@ -26,6 +26,9 @@ namespace stressprim::results {
 [[nodiscard]] bool judge(Finding& finding, const Metric& metric, const Shift& shift, double error,
                          std::size_t comparisons);
 
+// Takes back whatever `judge` said, since a side's figures are unreliable.
+void withhold_verdict(Finding& finding, const std::string& cause);
+
 // Sets the case's verdict, status, reason and time change from its findings.
 void conclude(Case& compared, std::vector<Finding> findings);
 

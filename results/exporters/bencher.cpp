@@ -1,4 +1,5 @@
 // Bencher Metric Format. `latency` is the time of an operation over all threads, as Bencher's own adapters mean it.
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 #include <stressprim/results/json_writer.hpp>
 
@@ -25,6 +26,10 @@ std::string export_bencher(const Report& report) {
     out.key(one.id).begin_object();
     write_bencher_measure(out.key("throughput"), *one.throughput);
     write_bencher_measure(out.key("latency"), nanoseconds_each(*one.throughput));
+    // The format has no place for text but the name of a measure.
+    if (const std::string note = unreliable_note(one.unreliable, throughput_figure); !note.empty()) {
+      write_bencher_measure(out.key(note), {1});
+    }
     out.end();
   }
   out.end();

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <stressprim/results/describe.hpp>
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 
 namespace stressprim::results {
@@ -51,35 +52,39 @@ class CsvRows {
   std::string repetition_;
 };
 
-void add_latency_rows(CsvRows& rows, const std::string& prefix, const Latency& latency) {
+void add_latency_rows(CsvRows& rows, const std::string& prefix, const Latency& latency, const std::string& note) {
   const Histogram& histogram = latency.histogram;
   rows.add(prefix + "count", {static_cast<double>(histogram.count())}, "");
   if (histogram.count() == 0) return;
-  rows.add(prefix + "min", {static_cast<double>(histogram.min())}, "ns");
+  rows.add(prefix + "min", {static_cast<double>(histogram.min())}, "ns", note);
   for (const auto& [percentile, fraction] : percentiles) {
     const auto doubt = latency.unreliable.find(std::string(percentile));
     rows.add(prefix + std::string(percentile), {static_cast<double>(histogram.quantile(fraction))}, "ns",
-             doubt == latency.unreliable.end() ? "" : doubt->second);
+             doubt == latency.unreliable.end() || !note.empty() ? note : doubt->second);
   }
-  rows.add(prefix + "max", {static_cast<double>(histogram.max())}, "ns");
+  rows.add(prefix + "max", {static_cast<double>(histogram.max())}, "ns", note);
 }
 
 void add_case_rows(std::string& out, const Case& one) {
   const std::size_t size_before = out.size();
   CsvRows rows(out, one);
-  if (one.throughput) rows.add("throughput", *one.throughput, "1/s");
-  if (one.ratio) rows.add("ratio", *one.ratio, "");
+  if (one.throughput)
+    rows.add("throughput", *one.throughput, "1/s", unreliable_note(one.unreliable, throughput_figure));
+  if (one.ratio) rows.add("ratio", *one.ratio, "", unreliable_note(one.unreliable, ratio_figure));
   for (const Finding& finding : one.findings) {
     if (!finding.change) continue;
     rows.add(describe_metric(finding) + "_change", {finding.change->estimate, finding.change->interval}, "",
              name(finding.verdict));
   }
-  for (const auto& [kind, latency] : one.latency_ns) add_latency_rows(rows, "latency." + kind + ".", latency);
+  for (const auto& [kind, latency] : one.latency_ns) {
+    add_latency_rows(rows, "latency." + kind + ".", latency, unreliable_note(one.unreliable, latency_figure));
+  }
   rows.add_counters(one.counters);
   if (const std::string why = explanation(one); !why.empty() || out.size() == size_before) rows.add_outcome(why);
   for (std::size_t i = 0; i < one.repetitions.size(); ++i) {
     rows.begin_repetition(i + 1);
-    rows.add("throughput", {one.repetitions[i].throughput}, "1/s");
+    rows.add("throughput", {one.repetitions[i].throughput}, "1/s",
+             unreliable_note(one.repetitions[i].disturbed, throughput_figure));
     rows.add_counters(one.repetitions[i].counters);
   }
 }

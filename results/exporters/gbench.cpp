@@ -2,6 +2,7 @@
 // the sense that it had before 1.9.0: the time of an operation over all threads.
 #include <algorithm>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 #include <stressprim/results/json_writer.hpp>
 
@@ -36,6 +37,9 @@ void write_gbench_figures(JsonWriter& out, const Case& one, const Repetition& re
                   ? repetition.cpu_seconds * nanoseconds_per_second / static_cast<double>(repetition.operations)
                   : time);
   out.key("time_unit").text("ns");
+  if (const std::string note = unreliable_note(one.unreliable, throughput_figure); !note.empty()) {
+    out.key("label").text(note);
+  }
   for (const auto& [counter, value] : repetition.counters) {
     if (std::count(reserved_gbench_keys.begin(), reserved_gbench_keys.end(), counter) == 0)
       out.key(counter).number(value);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 #include <stressprim/results/json_writer.hpp>
 
@@ -22,6 +23,9 @@ std::string export_github_benchmark(const Report& report) {
     if (time.interval) {
       const double reach = std::max(time.median - time.interval->low, time.interval->high - time.median);
       out.key("range").text(fmt::format("± {:.3g}", reach));
+    }
+    if (const std::string note = unreliable_note(one.unreliable, throughput_figure); !note.empty()) {
+      out.key("extra").text(note);
     }
     out.end();
   }

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 #include <stressprim/results/units.hpp>
 
@@ -38,16 +39,23 @@ std::string hgrm_distribution(const Histogram& histogram) {
 }  // namespace
 
 std::string export_hgrm(const Report& report) {
-  std::vector<std::pair<std::string, const Histogram*>> histograms;
+  struct Entry {
+    std::string title;
+    std::string note;
+    const Histogram* histogram;
+  };
+  std::vector<Entry> histograms;
   for (const Case& one : report.cases) {
     for (const auto& [kind, latency] : one.latency_ns) {
-      if (latency.histogram.count() != 0) histograms.emplace_back(one.id + " " + kind, &latency.histogram);
+      if (latency.histogram.count() == 0) continue;
+      histograms.push_back({one.id + " " + kind, unreliable_note(one.unreliable, latency_figure), &latency.histogram});
     }
   }
   std::string text;
-  for (const auto& [title, histogram] : histograms) {
+  for (const auto& [title, note, histogram] : histograms) {
     if (histograms.size() > 1) text += "# " + printable(title) + "\n";
     text += hgrm_distribution(*histogram);
+    if (!note.empty()) text += "#[" + printable(note) + "]\n";
   }
   return text;
 }

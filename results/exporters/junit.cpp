@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <stressprim/results/describe.hpp>
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 #include <stressprim/results/units.hpp>
 
@@ -48,6 +49,7 @@ std::string junit_output(const Case& one) {
   for (const Finding& finding : one.findings) {
     if (finding.change) text += describe_metric(finding) + ": " + describe(*finding.change) + "\n";
   }
+  for (const std::string& doubt : describe_unreliable(one)) text += doubt + "\n";
   for (const std::string& warning : one.warnings) text += "warning: " + warning + "\n";
   for (const std::string& unchecked : one.unchecked) text += "not checked: " + unchecked + "\n";
   return text;

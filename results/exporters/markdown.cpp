@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <stressprim/results/describe.hpp>
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 #include <stressprim/results/units.hpp>
 
@@ -51,6 +52,7 @@ std::string result_cell(const Case& one) {
 std::string notes_cell(const Case& one, std::string_view why) {
   std::vector<std::string> notes;
   if (!why.empty()) notes.emplace_back(why.substr(0, why.find('\n')));
+  for (std::string& doubt : describe_unreliable(one)) notes.push_back(std::move(doubt));
   notes.insert(notes.end(), one.warnings.begin(), one.warnings.end());
   if (!one.unchecked.empty()) notes.push_back(fmt::format("not checked: {}", fmt::join(one.unchecked, ", ")));
   return markdown_text(fmt::format("{}", fmt::join(notes, "; ")));
@@ -71,6 +73,10 @@ std::string comparison_rows(const Case& one) {
   return rows;
 }
 
+std::string marked(const Case& one, std::string_view figure, const std::string& cell) {
+  return cell.empty() || cause_of(one.unreliable, figure).empty() ? cell : cell + " **unreliable**";
+}
+
 std::string speed_row(const Case& one) {
   std::vector<std::string> tails;
   for (const auto& [kind, latency] : one.latency_ns) {
@@ -78,9 +84,11 @@ std::string speed_row(const Case& one) {
     tails.push_back(fmt::format("{} {}{}", kind, latency.unreliable.contains("p99") ? "≈" : "",
                                 format_time(static_cast<double>(latency.histogram.quantile(0.99)))));
   }
-  return markdown_row({markdown_code(one.id), result_cell(one), one.throughput ? describe(*one.throughput) : "",
-                       one.ratio ? format_ratio(one.ratio->median) : "",
-                       markdown_text(fmt::format("{}", fmt::join(tails, ", "))), notes_cell(one, explanation(one))});
+  return markdown_row({markdown_code(one.id), result_cell(one),
+                       marked(one, throughput_figure, one.throughput ? describe(*one.throughput) : ""),
+                       marked(one, ratio_figure, one.ratio ? format_ratio(one.ratio->median) : ""),
+                       marked(one, latency_figure, markdown_text(fmt::format("{}", fmt::join(tails, ", ")))),
+                       notes_cell(one, explanation(one))});
 }
 
 std::string check_row(const Case& one) {

@@ -5,7 +5,9 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 add_library(stressprim_engine STATIC
   catalog.cpp clock.cpp inputs.cpp machine.cpp memory_file.cpp modules.cpp pass.cpp plan.cpp quantities.cpp
-  round_trip.cpp selection.cpp suggest.cpp tbb_threads.cpp window.cpp worker_meter.cpp workers.cpp)
+  round_trip.cpp selection.cpp suggest.cpp tbb_threads.cpp window.cpp worker_meter.cpp workers.cpp
+  clean_part.cpp disturbances.cpp latency_sieve.cpp loss_gauge.cpp pass_audit.cpp piece_log.cpp retake.cpp
+  scheduling.cpp spans.cpp)
 target_link_libraries(stressprim_engine
   PUBLIC stressprim::plugin stressprim_results
   PRIVATE TBB::tbb LibArchive::LibArchive PkgConfig::hwloc fmt::fmt ${CMAKE_DL_LIBS})

@@ -10,14 +10,30 @@
 namespace stressprim::engine {
 namespace {
 
-class SteadyClock final : public Clock {
+class MachineClock : public Clock {
  public:
-  [[nodiscard]] Nanoseconds now() const override {
-    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  [[nodiscard]] Nanoseconds thread_cpu_time() const final { return exact_ ? this_thread_cpu_time() : now(); }
+  [[nodiscard]] ThreadUsage thread_usage() const final { return this_thread_usage(); }
+  [[nodiscard]] std::optional<Nanoseconds> thread_queued_time() const final { return this_thread_queued_time(); }
+  [[nodiscard]] Nanoseconds helper_cpu_time(std::span<const pthread_t> workers) const final {
+    return cpu_time_besides(workers);
   }
+  [[nodiscard]] StealTimes steal_times() const final { return read_steal_times("/proc/stat"); }
+
+ private:
+  bool exact_ = cpu_time_is_exact();
 };
 
-class CounterClock final : public Clock {
+Nanoseconds steady_time() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+class SteadyClock final : public MachineClock {
+ public:
+  [[nodiscard]] Nanoseconds now() const override { return steady_time(); }
+};
+
+class CounterClock final : public MachineClock {
  public:
   CounterClock() : origin_(reading()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
@@ -42,7 +58,7 @@ class CounterClock final : public Clock {
     std::uint64_t tightest = UINT64_MAX;
     for (int i = 0; i < 16; ++i) {
       const std::uint64_t before = detail::ordered_time_stamp();
-      const Nanoseconds time = SteadyClock().now();
+      const Nanoseconds time = steady_time();
       const std::uint64_t span = detail::ordered_time_stamp() - before;
       if (span < tightest) {
         tightest = span;

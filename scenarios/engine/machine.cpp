@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <fstream>
 #include <memory>
 
 #include <hwloc.h>
-#include <sys/resource.h>
 
 #include <stressprim/scenarios/engine/detail/input.hpp>
 #include <stressprim/scenarios/engine/machine.hpp>
@@ -114,15 +112,6 @@ void pin_this_thread(std::optional<unsigned> cpu) {
   if (hwloc_set_cpubind(topology(), set.get(), HWLOC_CPUBIND_THREAD) != 0) {
     throw HarnessError("a worker could not be pinned to its CPU; try --no-pin");
   }
-}
-
-ThreadUsage this_thread_usage() {
-  rusage usage{};
-  ::getrusage(RUSAGE_THREAD, &usage);
-  timespec cpu{};  // exact, where getrusage may count in scheduler ticks
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-  return {static_cast<double>(cpu.tv_sec) + static_cast<double>(cpu.tv_nsec) * 1e-9,
-          static_cast<std::uint64_t>(usage.ru_nvcsw), static_cast<std::uint64_t>(usage.ru_nivcsw)};
 }
 
 std::uint64_t peak_memory() {

@@ -33,14 +33,6 @@ std::string cpu_property(std::string_view key);
 // Keeps the calling thread on one CPU or, given none, on all of the machine's.
 void pin_this_thread(std::optional<unsigned> cpu);
 
-struct ThreadUsage {
-  double cpu_seconds = 0;
-  std::uint64_t voluntary_switches = 0;
-  std::uint64_t involuntary_switches = 0;
-};
-
-ThreadUsage this_thread_usage();
-
 // The most memory that has been resident since the last reset, in bytes.
 std::uint64_t peak_memory();
 void reset_peak_memory();

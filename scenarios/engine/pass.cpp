@@ -2,9 +2,11 @@
 #include <cmath>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include <stressprim/scenarios/engine/pass.hpp>
+#include <stressprim/scenarios/engine/pass_audit.hpp>
 #include <stressprim/scenarios/engine/worker_meter.hpp>
 
 namespace stressprim::engine {
@@ -77,8 +79,7 @@ PassResult gather_tallies(const PassState& state) {
     result.usage.voluntary_switches += tally.usage.voluntary_switches;
     result.usage.involuntary_switches += tally.usage.involuntary_switches;
     for (const auto& [name, amount] : tally.counters) result.counters[name] += amount;
-    result.latency.resize(tally.latency.size());
-    for (std::size_t kind = 0; kind < tally.latency.size(); ++kind) result.latency[kind].merge(tally.latency[kind]);
+    merge_latencies(result.latency, tally.latency);
   }
   result.seconds = measured_seconds(state, result);
   return result;
@@ -89,8 +90,13 @@ PassResult gather_tallies(const PassState& state) {
 PassResult run_pass(Workers& workers, const Clock& clock, const Binding& binding, const Setup& setup,
                     const PassOptions& options, const Watch& watch) {
   const auto state = std::make_shared<PassState>(clock, options, setup);
-  run_watched(
-      workers, 1, [state, make = binding.make](std::size_t) { state->workload = make(state->setup); }, *state, watch);
+  const auto prepare = [state, make = binding.make](std::size_t worker) {
+    state->window.enrol(worker);
+    if (worker == 0) state->workload = make(state->setup);
+  };
+  run_watched(workers, options.audited ? options.workers : 1, prepare, *state, watch);
+  std::optional<PassAuditor> auditor;
+  if (options.audited) auditor.emplace(state->window);
 
   const auto work = [state](std::size_t worker) {
     WorkerMeter& meter = state->meters[worker];
@@ -100,6 +106,7 @@ PassResult run_pass(Workers& workers, const Clock& clock, const Binding& binding
   run_watched(workers, options.workers, work, *state, watch);
 
   PassResult result = gather_tallies(*state);
+  if (auditor) auditor->review(state->meters, result);
   state->counters = std::move(result.counters);
   const auto finish = [state](std::size_t) {
     state->workload->finish(state->counters);

@@ -3,25 +3,37 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include <stressprim/results/histogram.hpp>
 #include <stressprim/scenarios/engine/detail/registry.hpp>
-#include <stressprim/scenarios/engine/machine.hpp>
+#include <stressprim/scenarios/engine/retake.hpp>
 #include <stressprim/scenarios/engine/window.hpp>
 #include <stressprim/scenarios/engine/workers.hpp>
 
 namespace stressprim::engine {
 
+// Whether the workers of an audited pass had their CPUs.
+struct PassAudit {
+  // Why that figure cannot be trusted, in words; empty if it can.
+  std::string throughput_doubt;
+  std::string latency_doubt;
+  Take take;
+  double dropped_seconds = 0;  // left out of the result
+  double steal_seconds = 0;    // of the workers' CPUs, as the kernel counts it
+};
+
 struct PassResult {
   std::uint64_t operations = 0;
-  double seconds = 0;
+  double seconds = 0;  // that the operations take at the speed that was measured
   std::vector<std::uint64_t> worker_operations;
   std::uint64_t turns_taken = 0;  // of the timetable, under a rate
   std::uint64_t turns_missed = 0;
   ThreadUsage usage;  // of all workers together
   Counters counters;
   std::vector<results::Histogram> latency;  // by kind; empty unless the pass was timed
+  PassAudit audit;
 };
 
 // Told, several times a second, whether the workers have got anywhere since the last call. It may throw to give up.

@@ -5,7 +5,11 @@
 namespace stressprim::engine {
 
 Window::Window(const Clock& clock, const PassOptions& options)
-    : clock_(clock), options_(options), waiting_for_turn_(options.workers) {}
+    : clock_(clock),
+      options_(options),
+      threads_(options.workers),
+      disturbances_(options.workers),
+      waiting_for_turn_(options.workers) {}
 
 std::size_t Window::enlist_leader() {
   active_leaders_.fetch_add(1, std::memory_order_relaxed);
@@ -31,8 +35,7 @@ bool Window::meet(Last last) {
 
 bool Window::open() {
   return meet([&] {
-    origin_ = clock_.now();
-    deadline_ = origin_ + options_.duration;
+    origin_ = opened_at_ = clock_.now();
     return true;
   });
 }
@@ -40,22 +43,22 @@ bool Window::open() {
 bool Window::next_round(const std::function<void()>& reset, bool only_one) {
   return meet([&] {
     const Nanoseconds arrival = clock_.now();
-    const bool first = deadline_ == 0;
-    if (!first && (only_one || arrival >= deadline_)) {
-      close(arrival);
+    const bool first = opened_at_ == 0;
+    if (!first && (only_one || arrival >= deadline())) {
+      released_at_ = close(arrival);
       return false;
     }
     const Nanoseconds measured = first ? 0 : arrival - origin_;
     if (reset) reset();
-    const Nanoseconds release = clock_.now();
-    origin_ = release - measured;
-    if (first) deadline_ = release + options_.duration;
+    released_at_ = clock_.now();
+    origin_ = released_at_ - measured;
+    if (first) opened_at_ = released_at_;
     return true;
   });
 }
 
 Nanoseconds Window::poll(Nanoseconds now) {
-  const bool due = now >= deadline_ && waiting_for_turn_.load(std::memory_order_relaxed) == 0 &&
+  const bool due = now >= deadline() && waiting_for_turn_.load(std::memory_order_relaxed) == 0 &&
                    any_operation_.load(std::memory_order_relaxed);
   return due ? close(now) : closed_at();
 }

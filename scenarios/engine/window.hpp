@@ -1,15 +1,19 @@
 // The stretch of time that one pass measures, as its workers agree on it.
 //
 // It opens when the last worker has arrived. Free-running work closes it once the time is up, every worker has had a
-// turn and an operation has finished. Work in rounds is measured from each release to the last arrival.
+// turn and an operation has finished. Work in rounds is measured from each release to the last arrival. Time that a
+// disturbance spoils moves the deadline.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <span>
+#include <vector>
 
 #include <stressprim/core/detail/platform.hpp>
 #include <stressprim/scenarios/engine/clock.hpp>
+#include <stressprim/scenarios/engine/disturbances.hpp>
 
 namespace stressprim::engine {
 
@@ -20,6 +24,9 @@ struct PassOptions {
   bool timed = false;  // the latency pass; a rate needs it
   std::size_t kinds = 0;
   bool oversubscribed = false;
+  bool audited = false;         // finds out whether the workers had their CPUs, and leaves out the time when not
+  Nanoseconds extension = 0;    // how much longer it may run, to make up for that time
+  std::size_t shared_cpus = 0;  // those that oversubscribed workers can keep busy; 0 if a quota forbids that
 };
 
 class Window {
@@ -28,6 +35,11 @@ class Window {
 
   [[nodiscard]] const Clock& clock() const { return clock_; }
   [[nodiscard]] const PassOptions& options() const { return options_; }
+
+  // Each worker enrols its thread before any starts to work.
+  void enrol(std::size_t worker) { threads_[worker] = ::pthread_self(); }
+  [[nodiscard]] std::span<const pthread_t> threads() const { return threads_; }
+  Disturbances& disturbances() { return disturbances_; }
 
   // Called before the first meeting by each worker that is no follower. Returns its index among those.
   std::size_t enlist_leader();
@@ -52,7 +64,11 @@ class Window {
 
   // Where the measured time would have started had it run without pauses: the zero of the timetable.
   [[nodiscard]] Nanoseconds origin() const { return origin_; }
-  [[nodiscard]] Nanoseconds deadline() const { return deadline_; }
+  [[nodiscard]] Nanoseconds opened_at() const { return opened_at_; }
+  // Of the present round, or the close after the last.
+  [[nodiscard]] Nanoseconds released_at() const { return released_at_; }
+  [[nodiscard]] Nanoseconds extended() const { return std::min(disturbances_.length(), options_.extension); }
+  [[nodiscard]] Nanoseconds deadline() const { return opened_at_ + options_.duration + extended(); }
   [[nodiscard]] Nanoseconds closed_at() const { return closed_at_.load(std::memory_order_relaxed); }
 
  private:
@@ -61,10 +77,13 @@ class Window {
 
   const Clock& clock_;
   const PassOptions options_;
+  std::vector<pthread_t> threads_;
+  Disturbances disturbances_;
 
   // Written only by the last worker to arrive at a meeting.
   Nanoseconds origin_ = 0;
-  Nanoseconds deadline_ = 0;
+  Nanoseconds opened_at_ = 0;
+  Nanoseconds released_at_ = 0;
   bool more_ = false;
 
   std::atomic<Nanoseconds> closed_at_ = 0;

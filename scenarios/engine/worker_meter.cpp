@@ -3,6 +3,8 @@
 #include <thread>
 #include <utility>
 
+#include <sched.h>
+
 #include <stressprim/scenarios/engine/worker_meter.hpp>
 
 namespace stressprim::engine {
@@ -31,18 +33,43 @@ Meter::Place WorkerMeter::place() const {
 
 void WorkerMeter::enlist() {
   if (!follower_) leader_index_ = window_.enlist_leader();
+  const PassOptions& options = window_.options();
+  if (!options.audited || options.oversubscribed) return;
+  using Role = PieceLog::Role;
+  const Role role = tally_.in_rounds                ? Role::in_rounds
+                    : follower_ || options.rate > 0 ? Role::serving
+                                                    : Role::free_running;
+  tally_.log.emplace(window_.clock(), window_.disturbances(), window_.threads(), worker_, role);
 }
 
 void WorkerMeter::begin() {
   stage_ = Stage::running;
-  tally_.usage = this_thread_usage();
+  tally_.usage = window_.clock().thread_usage();
+  tally_.cpus.front() = ::sched_getcpu();
+}
+
+// `done` is the last batch, which the tally does not have yet. A follower that fills its batch has more to do.
+void WorkerMeter::end_piece(Nanoseconds time, std::uint64_t done) {
+  const bool on_timetable = window_.options().rate > 0 && !follower_;
+  tally_.log->cut({.time = time,
+                   .operations = tally_.operations + (stage_ == Stage::lingering ? 0 : done),
+                   .paused = window_.origin() - window_.opened_at(),
+                   .behind = on_timetable ? due(tally_.turns_taken) + long_batch < time : done >= batch_},
+                  tally_.latency);
 }
 
 std::size_t WorkerMeter::stop() {
   if (stage_ != Stage::stopped) {
     stage_ = Stage::stopped;
     if (!follower_) window_.retire_leader();
-    const ThreadUsage end = this_thread_usage();
+    tally_.stopped_at = now();
+    // After an abort, other workers may still be writing the times of a meeting.
+    if (tally_.log && !window_.aborted()) {
+      end_piece(tally_.in_rounds ? window_.released_at() : tally_.stopped_at, 0);
+      tally_.log->stop();
+    }
+    tally_.cpus.back() = ::sched_getcpu();
+    const ThreadUsage end = window_.clock().thread_usage();
     ThreadUsage& usage = tally_.usage;
     usage = {end.cpu_seconds - usage.cpu_seconds, end.voluntary_switches - usage.voluntary_switches,
              end.involuntary_switches - usage.involuntary_switches};
@@ -51,15 +78,20 @@ std::size_t WorkerMeter::stop() {
 }
 
 bool WorkerMeter::round(const std::function<void()>& reset, bool only_one) {
-  if (stage_ == Stage::before) {
+  const bool first = stage_ == Stage::before;
+  if (first) {
     tally_.in_rounds = true;
     enlist();
     begin();
   }
   advance(1);
-  if (window_.next_round(reset, only_one)) return true;
-  stop();
-  return false;
+  if (!window_.next_round(reset, only_one)) {
+    stop();
+    return false;
+  }
+  if (tally_.log && first) tally_.log->start(window_.opened_at());
+  if (tally_.log && tally_.log->is_due(window_.released_at())) end_piece(window_.released_at(), 0);
+  return true;
 }
 
 std::size_t WorkerMeter::next(std::uint64_t done) {
@@ -67,6 +99,7 @@ std::size_t WorkerMeter::next(std::uint64_t done) {
   if (stage_ == Stage::stopped || window_.aborted()) return stop();
   if (tally_.in_rounds) return next_in_round(done);
   const Nanoseconds time = now();
+  if (tally_.log && tally_.log->is_due(time)) end_piece(time, done);
   // Working on while the window waits for another worker's first turn is no progress: that worker may be stuck.
   if (time < window_.deadline() || !had_turn_ || stage_ == Stage::lingering) advance(done);
   if (stage_ == Stage::lingering) return linger(done, time);
@@ -81,6 +114,7 @@ std::size_t WorkerMeter::first_batch() {
   const bool open = window_.open();
   begin();
   if (!open) return stop();
+  if (tally_.log) tally_.log->start(window_.opened_at());
   batch_start_ = now();
   return window_.options().rate > 0 && !follower_ ? next_on_timetable(batch_start_) : batch_;
 }
@@ -107,6 +141,7 @@ std::size_t WorkerMeter::next_free(std::uint64_t done, Nanoseconds time) {
                                                static_cast<double>(std::max<Nanoseconds>(time - batch_start_, 1));
   tally_.in_window += share * static_cast<double>(done);
   if (!follower_) return stop();
+  if (tally_.log) end_piece(now(), 0);
   stage_ = Stage::lingering;
   return batch_ = 1;
 }
@@ -125,12 +160,15 @@ std::size_t WorkerMeter::linger(std::uint64_t done, Nanoseconds time) {
 // A backlog gets as long again as the pass to clear, counted from when this worker first sees the deadline behind it.
 std::size_t WorkerMeter::next_on_timetable(Nanoseconds time) {
   if (due(tally_.turns_taken) >= window_.deadline()) return stop();
-  if (time < window_.deadline()) return 1;
+  if (time < window_.deadline()) {
+    give_up_at_ = 0;  // the deadline may have moved
+    return 1;
+  }
   const PassOptions& options = window_.options();
   constexpr Nanoseconds least_grace = 50'000'000;
   if (give_up_at_ == 0) give_up_at_ = time + std::max(options.duration, least_grace);
   if (time < give_up_at_) return 1;
-  const double all_turns = static_cast<double>(options.duration) * 1e-9 * options.rate;
+  const double all_turns = static_cast<double>(window_.deadline() - window_.origin()) * 1e-9 * options.rate;
   const double mine = (all_turns - static_cast<double>(leader_index_)) / static_cast<double>(window_.leaders());
   tally_.turns_missed =
       std::max(static_cast<std::uint64_t>(std::ceil(mine)), tally_.turns_taken + 1) - tally_.turns_taken;

@@ -1,13 +1,14 @@
 // One worker's part of a pass: it sizes batches, keeps the timetable and collects what the worker did.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include <stressprim/results/histogram.hpp>
 #include <stressprim/scenarios/engine/detail/registry.hpp>
-#include <stressprim/scenarios/engine/machine.hpp>
+#include <stressprim/scenarios/engine/piece_log.hpp>
 #include <stressprim/scenarios/engine/window.hpp>
 
 namespace stressprim::engine {
@@ -18,10 +19,13 @@ struct WorkerTally {
   std::uint64_t turns_taken = 0;   // of the timetable
   std::uint64_t turns_missed = 0;  // never started, since the backlog would not clear
   Nanoseconds last_finish = 0;
+  Nanoseconds stopped_at = 0;
   bool in_rounds = false;
   ThreadUsage usage;
   Counters counters;
-  std::vector<results::Histogram> latency;
+  Latencies latency;                // what its log of pieces has not taken
+  std::optional<PieceLog> log;      // in an audited pass whose workers have a CPU each
+  std::array<int, 2> cpus{-1, -1};  // where it started and where it stopped
 };
 
 class alignas(detail::cache_line) WorkerMeter final : public Meter {
@@ -45,6 +49,7 @@ class alignas(detail::cache_line) WorkerMeter final : public Meter {
   // Rises while the worker gets somewhere. Any thread may read it.
   [[nodiscard]] std::uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
   [[nodiscard]] const WorkerTally& tally() const { return tally_; }
+  WorkerTally& tally() { return tally_; }
 
  private:
   enum class Stage { before, running, lingering, stopped };
@@ -59,6 +64,7 @@ class alignas(detail::cache_line) WorkerMeter final : public Meter {
   std::size_t linger(std::uint64_t done, Nanoseconds time);
   std::size_t resize_batch(Nanoseconds time);
   std::size_t stop();
+  void end_piece(Nanoseconds time, std::uint64_t done);
   void advance(std::uint64_t steps) { progress_.store(progress() + steps, std::memory_order_relaxed); }
   [[nodiscard]] Nanoseconds due(std::uint64_t turn) const;
 
