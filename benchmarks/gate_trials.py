@@ -9,14 +9,14 @@ Parts:
   builtin    stressprim against itself on one built-in case (--case)
   suite      stressprim against itself on the ci suite, once
 
+With --thief, another process takes a CPU for 40 ms in every 100 meanwhile. With --base, the old side of `builtin` and
+`suite` is another executable, such as an earlier release.
+
 Run it on an idle machine, with a release build. It exits 1 if a part misses its target.
 """
 
 import argparse
 import json
-import multiprocessing
-import os
-import random
 import shlex
 import statistics
 import subprocess
@@ -24,24 +24,22 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from trials import (THIEVES, add_common_options, build_plugin, check_common_options, neighbour, take_cpu_and_caches,
+                    thief)
+
 PARTS = ("identical", "noisy", "layout", "slowdown", "builtin", "suite")
 # Not multiples of a cache line or a page, so that alignment changes too.
 PADDINGS = (16, 1000, 2600)
-# Those of stressprim_add_plugin.
-PLUGIN_FLAGS = ("-std=c++20", "-O2", "-DNDEBUG", "-fPIC", "-shared", "-fvisibility=hidden", "-Wl,-Bsymbolic",
-                "-falign-functions=64", "-falign-loops=64")
 SUITE_SECONDS = 300
 SLOWDOWN_SECONDS = 10
 
 
 @dataclass
 class Tally:
+    disturbed: bool
     verdicts: Counter[str] = field(default_factory=Counter)
     seconds: list[float] = field(default_factory=list)
     changes: list[float] = field(default_factory=list)
@@ -56,7 +54,7 @@ class Tally:
         if part == "suite":
             return self.seconds[0] < SUITE_SECONDS and self.verdicts["regressed"] == self.verdicts["missing"] == 0
         no_alarms = self.share("regressed") <= 0.01 and self.verdicts["missing"] == 0
-        return no_alarms and (part == "noisy" or self.share("inconclusive") <= 0.1)
+        return no_alarms and (part == "noisy" or self.share("inconclusive") <= (0.05 if self.disturbed else 0.1))
 
     def row(self, part: str) -> str:
         verdicts = ", ".join(f"{count} {verdict}" for verdict, count in self.verdicts.most_common())
@@ -65,45 +63,23 @@ class Tally:
                 f"| {max(self.seconds):.1f} s | {'met' if self.meets_target(part) else 'missed'} |")
 
 
-def disturb() -> None:
-    memory = bytearray(32 << 20)
-    while True:
-        end = time.monotonic() + random.expovariate(10)
-        while time.monotonic() < end:
-            bytes(memory)
-        time.sleep(random.expovariate(10))
-
-
-@contextmanager
-def noisy_neighbour() -> Iterator[None]:
-    neighbour = multiprocessing.Process(target=disturb, daemon=True)
-    neighbour.start()
-    try:
-        yield
-    finally:
-        neighbour.terminate()
-        neighbour.join()
-
-
 class Trials:
-    def __init__(self, build: Path, scratch: Path, case: list[str]) -> None:
+    def __init__(self, build: Path, scratch: Path, case: list[str], base: Path | None) -> None:
         self.build = build
         self.program = build / "bin/stressprim"
+        self.base = base or self.program
         self.scratch = scratch
         self.case = case
 
     def plugin(self, lookups: int = 100, padding: int = 0) -> Path:
-        path = self.scratch / f"trial-{lookups}-{padding}.so"
-        if not path.exists():
-            flags = [*PLUGIN_FLAGS, f"-I{self.build}/include", f"-DLOOKUPS={lookups}", f"-DPADDING={padding}"]
-            subprocess.run([os.environ.get("CXX", "c++"), *flags, HERE / "gate_plugin.cpp", "-o", path], check=True)
-        return path
+        return build_plugin(self.build, "gate_plugin.cpp", self.scratch / f"trial-{lookups}-{padding}.so",
+                            f"-DLOOKUPS={lookups}", f"-DPADDING={padding}")
 
     def arguments(self, part: str, trial: int) -> list[str | Path]:
         if part == "suite":
-            return [self.program, self.program, "--suite", "ci"]
+            return [self.base, self.program, "--suite", "ci"]
         if part == "builtin":
-            return [self.program, self.program, *self.case]
+            return [self.base, self.program, *self.case]
         if part == "layout":
             return [self.plugin(), self.plugin(padding=PADDINGS[trial % len(PADDINGS)])]
         return [self.plugin(), self.plugin(lookups=110 if part == "slowdown" else 100)]
@@ -121,10 +97,10 @@ class Trials:
         if len(cases) > 1:
             print(done.stderr, file=sys.stderr)
 
-    def run(self, part: str, count: int) -> Tally:
-        tally = Tally()
+    def run(self, part: str, count: int, disturbance: str | None) -> Tally:
+        tally = Tally(disturbance is not None)
         gates = [self.arguments(part, trial) for trial in range(1 if part == "suite" else count)]
-        with noisy_neighbour() if part == "noisy" else nullcontext():
+        with neighbour(take_cpu_and_caches) if part == "noisy" else thief(disturbance):
             for done, arguments in enumerate(gates, 1):
                 self.gate(arguments, tally)
                 print(f"{part} {done}/{len(gates)}: {dict(tally.verdicts)}", file=sys.stderr)
@@ -133,22 +109,22 @@ class Trials:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--build", type=Path, default=HERE.parent / "build/release", help="the build folder")
+    add_common_options(parser)
+    parser.add_argument("--thief", choices=THIEVES, help="which CPU is taken, and at which priority")
+    parser.add_argument("--base", type=Path, help="the old side of builtin and suite (default: the same)")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help="default: all")
     parser.add_argument("--count", type=int, default=100, help="gates in each part (default: %(default)s)")
     parser.add_argument("--case", default="cache hit --impl core", help="for builtin (default: %(default)s)")
     options = parser.parse_args()
-    if options.count < 1:
-        parser.error("--count must be at least 1")
-    if not (options.build / "bin/stressprim").exists():
-        parser.error(f"{options.build} has no bin/stressprim; build it first, or give --build")
+    check_common_options(parser, options)
 
     print("| Part | Verdicts | Median change | Median time | Longest | Target |\n|---|---|--:|--:|--:|---|", flush=True)
     all_met = True
     with tempfile.TemporaryDirectory() as scratch:
-        trials = Trials(options.build.resolve(), Path(scratch), shlex.split(options.case))
+        trials = Trials(options.build.resolve(), options.plugins or Path(scratch), shlex.split(options.case),
+                        options.base)
         for part in options.parts:
-            tally = trials.run(part, options.count)
+            tally = trials.run(part, options.count, options.thief)
             print(tally.row(part), flush=True)
             all_met &= tally.meets_target(part)
     return 0 if all_met else 1

@@ -55,6 +55,7 @@ class SideRun {
         return engine::Take{!measured.repetition.dropped_seconds && !measured.repetition.disturbed.empty()};
       });
       measured.repetition.retakes += retakes;
+      achieved_rates_.push_back(measured.achieved_rate);
       add_latencies(measured);
       add_repetition(slices_, std::move(measured.repetition), measured.latency_ns);
     });
@@ -79,6 +80,8 @@ class SideRun {
   // Null if the side lacks the case.
   const results::Case* result() {
     summarise(result_, side_.context().clock_resolution_ns);
+    if (result_.rate && !achieved_rates_.empty())
+      result_.rate->sustained = is_sustained(*result_.rate, achieved_rates_);
     return spec_ ? &result_ : nullptr;
   }
 
@@ -102,6 +105,7 @@ class SideRun {
   engine::Nanoseconds slice_;
   bool timed_;
   results::Case result_;
+  std::vector<double> achieved_rates_;
   results::Case slices_;  // of the present process
   std::unique_ptr<CaseProcess> process_;
 };

@@ -16,7 +16,6 @@ namespace {
 
 constexpr engine::Nanoseconds default_repetition_time = 100'000'000;
 constexpr std::size_t default_repetitions = 9;
-constexpr double sustained_share = 0.95;
 
 // One case of a group, while it is measured.
 class Contender {
@@ -38,8 +37,7 @@ class Contender {
     attempt([&] {
       process_->finish();
       summarise(result_, context.clock_resolution_ns);
-      if (auto& rate = result_.rate)
-        rate->sustained = results::median(achieved_rates_) >= sustained_share * rate->offered;
+      if (auto& rate = result_.rate) rate->sustained = is_sustained(*rate, achieved_rates_);
     });
     return std::move(result_);
   }

@@ -47,6 +47,11 @@ void summarise(Case& measured, double clock_resolution_ns) {
   for (auto& [kind, latency] : measured.latency_ns) mark_unreliable(latency, clock_resolution_ns);
 }
 
+bool is_sustained(const Rate& rate, std::vector<double> achieved_rates) {
+  constexpr double sustained_share = 0.95;
+  return median(std::move(achieved_rates)) >= sustained_share * rate.offered;
+}
+
 void fail(Case& failed, Failure failure) {
   failed.status = Status::failed;
   failed.failure = std::move(failure);

@@ -219,6 +219,9 @@ void add_repetition(Case& measured, Repetition repetition, const std::map<std::s
 // Derives the case's throughput and counters from its repetitions, and marks its unreliable figures.
 void summarise(Case& measured, double clock_resolution_ns);
 
+// Whether the median repetition came near the offered rate. There must be at least one.
+[[nodiscard]] bool is_sustained(const Rate& rate, std::vector<double> achieved_rates);
+
 // Marks the case as failed, and drops every figure of its speed.
 void fail(Case& failed, Failure failure);
 

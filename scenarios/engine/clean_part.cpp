@@ -36,7 +36,8 @@ class StallFinder {
   [[nodiscard]] Nanoseconds lost_during(Span span) const {
     double lost = 0;
     for (const Piece* piece : with_loss_) {
-      lost += static_cast<double>(piece->loss.total()) * fraction_of(piece->span, piece->span.within(span).length());
+      lost +=
+          static_cast<double>(piece->loss.total()) * fraction_of(piece->lost_in, piece->lost_in.within(span).length());
     }
     return static_cast<Nanoseconds>(lost);
   }

@@ -12,8 +12,8 @@
 namespace stressprim::engine {
 
 // How often a worker looks at what it has lost. It is less than a scheduler's time slice, and long enough that a system
-// call for each piece of a pass costs under 0.1%.
-inline constexpr Nanoseconds piece_length = 2'000'000;
+// call for each piece of a pass costs under 0.1%. It is no round number, so that it keeps step with no timetable.
+inline constexpr Nanoseconds piece_length = 2'017'000;
 
 // Any thread may call any method. An undisturbed pass never takes the lock.
 class Disturbances {

@@ -39,9 +39,8 @@ LossGauge::Reading LossGauge::read(Nanoseconds now) {
     loss = explain(now - time_, std::max<Nanoseconds>(now - time_ - (cpu_time - cpu_time_), 0), waits);
     waits_ = waits;
   }
-  time_ = now;
   cpu_time_ = cpu_time;
-  return {now, loss};
+  return {{std::exchange(time_, now), now}, loss};
 }
 
 Loss LossGauge::explain(Nanoseconds elapsed, Nanoseconds off_cpu, const Waits& waits) {

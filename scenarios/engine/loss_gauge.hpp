@@ -4,6 +4,7 @@
 #include <span>
 
 #include <stressprim/scenarios/engine/clock.hpp>
+#include <stressprim/scenarios/engine/spans.hpp>
 
 namespace stressprim::engine {
 
@@ -27,8 +28,8 @@ struct Loss {
 class LossGauge {
  public:
   struct Reading {
-    Nanoseconds time = 0;
-    Loss loss;  // since the last reading; none if it is tolerable
+    Span span;  // since the last reading
+    Loss loss;  // none if it is tolerable
   };
 
   // Takes some microseconds, so it comes before the measured time.

@@ -32,22 +32,18 @@ void reject(PassAudit& audit, std::string_view cause) {
   audit.take.worth_retaking = true;
 }
 
-struct Steal {
-  Nanoseconds counted = 0;
-  Nanoseconds certain = 0;  // since a count may have been about to tick
-};
-
-Steal steal_on_workers_cpus(const StealTimes& before, const StealTimes& after, const std::deque<WorkerMeter>& meters) {
-  std::set<int> used;
-  for (const WorkerMeter& meter : meters) used.insert(meter.tally().cpus.begin(), meter.tally().cpus.end());
-  Steal steal;
-  for (const auto& [cpu, time] : after) {
-    const auto earlier = before.find(cpu);
-    if (earlier == before.end() || time <= earlier->second || !used.contains(static_cast<int>(cpu))) continue;
-    steal.counted += time - earlier->second;
-    steal.certain += time - earlier->second - steal_tick;
+// For each CPU that a worker used, the steal that the workers there noticed themselves.
+StealTimes steal_seen(const std::deque<WorkerMeter>& meters) {
+  StealTimes seen;
+  for (const WorkerMeter& meter : meters) {
+    const WorkerTally& tally = meter.tally();
+    Nanoseconds stolen = 0;
+    if (tally.log) {
+      for (const Piece& piece : tally.log->pieces()) stolen += piece.loss.stolen;
+    }
+    for (const int cpu : std::set(tally.cpus.begin(), tally.cpus.end())) seen[static_cast<unsigned>(cpu)] += stolen;
   }
-  return steal;
+  return seen;
 }
 
 bool has_samples(const Latencies& latencies) {
@@ -62,23 +58,30 @@ PassAuditor::PassAuditor(const Window& window)
       helper_cpu_time_before_(window.clock().helper_cpu_time(window.threads())) {}
 
 void PassAuditor::review(std::deque<WorkerMeter>& meters, PassResult& result) const {
-  const PassOptions& options = window_.options();
-  const Steal steal = steal_on_workers_cpus(steal_before_, window_.clock().steal_times(), meters);
-  result.audit.steal_seconds = in_seconds(steal.counted);
+  const StealTimes steal_after = window_.clock().steal_times();
+  Nanoseconds steal = 0;
+  Nanoseconds most_unseen = 0;
+  for (const auto& [cpu, seen] : steal_seen(meters)) {
+    if (!steal_before_.contains(cpu) || !steal_after.contains(cpu)) continue;
+    const Nanoseconds counted = std::max<Nanoseconds>(steal_after.at(cpu) - steal_before_.at(cpu), 0);
+    steal += counted;
+    most_unseen = std::max(most_unseen, counted - steal_tick - seen);  // the count may have been about to tick
+  }
+  result.audit.steal_seconds = in_seconds(steal);
   result.audit.take.extended = window_.extended();
 
-  // Workers cannot see steal while they sleep, nor on a kernel that counts it as their CPU time.
-  const Loss seen = options.oversubscribed ? Loss() : review_pieces(meters, result);
-  const auto cpus = static_cast<Nanoseconds>(std::min(options.workers, std::max<std::size_t>(steal_before_.size(), 1)));
-  const Nanoseconds longest_cpu_time = std::max(working_time(window_, meters).length(), steal_tick) * cpus;
-  if (exceeds_doubt(steal.certain - seen.total(), longest_cpu_time)) {
+  if (window_.options().oversubscribed) {
+    review_shared_cpus(meters, steal > 0, result);
+  } else {
+    review_pieces(meters, result);
+  }
+  // Workers cannot see steal while they sleep, nor when the kernel counts it as their CPU time.
+  if (static_cast<double>(most_unseen) > tolerated_loss * static_cast<double>(working_time(window_, meters).length())) {
     reject(result.audit, results::host_took_cpus);
-  } else if (options.oversubscribed) {
-    review_shared_cpus(meters, steal.counted > 0, result);
   }
 }
 
-Loss PassAuditor::review_pieces(std::deque<WorkerMeter>& meters, PassResult& result) const {
+void PassAuditor::review_pieces(std::deque<WorkerMeter>& meters, PassResult& result) const {
   std::vector<std::span<const Piece>> pieces;
   Latencies disturbed;
   Latencies grazed;
@@ -105,14 +108,13 @@ Loss PassAuditor::review_pieces(std::deque<WorkerMeter>& meters, PassResult& res
 
   if (clean.has_stalls || !audit.latency_doubt.empty()) merge_latencies(result.latency, grazed);
   if (!audit.latency_doubt.empty()) merge_latencies(result.latency, disturbed);
-  if (clean.dropped == 0 || audit.take.worth_retaking) return clean.loss;
+  if (clean.dropped == 0 || audit.take.worth_retaking) return;
   audit.dropped_seconds = in_seconds(clean.dropped);
   const double seconds = static_cast<double>(result.operations) * clean.seconds / clean.operations;
   // A timetable that was kept in spite of the disturbance needs no correction, and none may beat it.
   result.seconds = options.rate == 0 ? seconds
                                      : std::max(std::min(seconds, result.seconds),
                                                 static_cast<double>(result.turns_taken) / options.rate);
-  return clean.loss;
 }
 
 // Workers that outnumber the CPUs must wait for them. But unless they sleep, this process keeps all the CPUs busy.

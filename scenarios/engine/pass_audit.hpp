@@ -18,7 +18,7 @@ class PassAuditor {
   void review(std::deque<WorkerMeter>& meters, PassResult& result) const;
 
  private:
-  Loss review_pieces(std::deque<WorkerMeter>& meters, PassResult& result) const;
+  void review_pieces(std::deque<WorkerMeter>& meters, PassResult& result) const;
   void review_shared_cpus(const std::deque<WorkerMeter>& meters, bool stolen, PassResult& result) const;
 
   const Window& window_;

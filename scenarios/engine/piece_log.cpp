@@ -30,27 +30,33 @@ void PieceLog::cut(Mark mark, Latencies& recorded) {
   // In rounds, all workers cut at the same release, which this one may have seen late.
   const bool in_rounds = role_ == Role::in_rounds;
   const LossGauge::Reading reading = gauge_.read(in_rounds ? clock_.now() : mark.time);
-  if (!in_rounds) mark.time = reading.time;
+  if (!in_rounds) mark.time = reading.span.end;
 
   Piece piece{.span = {last_.time, mark.time},
               .paused = mark.paused - last_.paused,
               .operations = mark.operations - last_.operations,
-              .loss = reading.loss};
+              .loss = reading.loss,
+              .lost_in = reading.span};
   if (role_ == Role::serving && clears_backlog(piece, mark.behind)) piece.spoiled = piece.span;
   if (piece.loss.total() > 0) {
     piece.spoiled = piece.span;
-    if (!in_rounds) piece.spoiled.end += aftermath;
-    if (reading.time > mark.time + aftermath) piece.spoiled.end = reading.time;
+    // The others' pieces are not uniform around the end of a loss, so none of them is kept in part.
+    if (!in_rounds) piece.spoiled.end = cut_after(mark.time + aftermath);
+    if (reading.span.end > mark.time + aftermath) piece.spoiled.end = reading.span.end;
   }
   if (piece.spoiled.length() > 0) disturbances_.add(piece.spoiled);
   disturbances_.report(worker_, mark.time);
   pieces_.push_back(piece);
   last_ = mark;
-  if (is_due(mark.time)) next_cut_ += ((mark.time - next_cut_) / piece_length + 1) * piece_length;
+  next_cut_ = cut_after(mark.time);
 
   if (recorded.empty()) return;
   sieve_.hold(piece.span, recorded);
   sieve_.settle(disturbances_);
+}
+
+Nanoseconds PieceLog::cut_after(Nanoseconds time) const {
+  return is_due(time) ? next_cut_ + ((time - next_cut_) / piece_length + 1) * piece_length : next_cut_;
 }
 
 // After a loss, a worker that usually keeps up is faster than usual, and its latencies longer, until it has caught up.

@@ -18,6 +18,7 @@ struct Piece {
   Nanoseconds paused = 0;  // between rounds, with the clock stopped
   std::uint64_t operations = 0;
   Loss loss;
+  Span lost_in;  // differs from `span` if the worker saw a round's release late
   Span spoiled;  // for all workers: by this loss, or by the backlog of an earlier one. Usually empty
 };
 
@@ -53,6 +54,7 @@ class PieceLog {
   const LatencySieve& latencies();
 
  private:
+  [[nodiscard]] Nanoseconds cut_after(Nanoseconds time) const;
   bool clears_backlog(const Piece& piece, bool behind);
 
   const Clock& clock_;

@@ -48,14 +48,15 @@ void WorkerMeter::begin() {
   tally_.cpus.front() = ::sched_getcpu();
 }
 
-// `done` is the last batch, which the tally does not have yet. A follower that fills its batch has more to do.
+// `done` is the last batch, which the tally does not have yet. A follower is behind unless it has run out of work.
 void WorkerMeter::end_piece(Nanoseconds time, std::uint64_t done) {
   const bool on_timetable = window_.options().rate > 0 && !follower_;
   tally_.log->cut({.time = time,
                    .operations = tally_.operations + (stage_ == Stage::lingering ? 0 : done),
                    .paused = window_.origin() - window_.opened_at(),
-                   .behind = on_timetable ? due(tally_.turns_taken) + long_batch < time : done >= batch_},
+                   .behind = on_timetable ? due(tally_.turns_taken) + long_batch < time : !ran_out_},
                   tally_.latency);
+  ran_out_ = false;
 }
 
 std::size_t WorkerMeter::stop() {
@@ -99,6 +100,7 @@ std::size_t WorkerMeter::next(std::uint64_t done) {
   if (stage_ == Stage::stopped || window_.aborted()) return stop();
   if (tally_.in_rounds) return next_in_round(done);
   const Nanoseconds time = now();
+  ran_out_ = ran_out_ || done < batch_;
   if (tally_.log && tally_.log->is_due(time)) end_piece(time, done);
   // Working on while the window waits for another worker's first turn is no progress: that worker may be stuck.
   if (time < window_.deadline() || !had_turn_ || stage_ == Stage::lingering) advance(done);

@@ -73,6 +73,7 @@ class alignas(detail::cache_line) WorkerMeter final : public Meter {
   Stage stage_ = Stage::before;
   bool follower_ = false;
   bool had_turn_ = false;
+  bool ran_out_ = false;  // a batch of the present piece had steps that did nothing
   std::size_t leader_index_ = 0;
   std::size_t batch_ = 1;
   Nanoseconds batch_start_ = 0;

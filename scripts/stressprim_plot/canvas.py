@@ -60,13 +60,25 @@ def set_style() -> None:
     })
 
 
+def note_on(case: Case, shows: Sequence[str]) -> str:
+    if doubtful := [figure for figure in shows if figure in case.unreliable]:
+        return f"{case.id}: unreliable {' and '.join(doubtful)}, as {case.unreliable[doubtful[0]]}"
+    return "" if case.status == "passed" else f"{case.id}: {case.status}, {case.problem}"
+
+
+def cross_out(axes: Axes, points: Sequence[tuple[float, float]], handles: dict[str, Any]) -> None:
+    """Marks unreliable points, and adds the mark to the legend's `handles`."""
+    if points:
+        handles["unreliable"], = axes.plot(*zip(*points), linestyle="none", marker="x", markersize=11, color=BLACK,
+                                           zorder=3)
+
+
 def new_figure(title: str, cases: Iterable[Case] = (), panels: int = 1, height: float = 3.8,
-               width: float = 7.0) -> tuple[Figure, list[Axes]]:
-    """Panels side by side. Those of `cases` that have no result are named beneath them."""
-    notes = list(dict.fromkeys(f"{case.id}: {case.status}, {case.problem}"
-                               for case in cases if case.status != "passed"))
+               width: float = 7.0, shows: Sequence[str] = ()) -> tuple[Figure, list[Axes]]:
+    """Panels side by side. Beneath them are named the cases with no result, or with an unreliable figure of `shows`."""
+    notes = list(dict.fromkeys(note for case in cases if (note := note_on(case, shows))))
     if len(notes) > MOST_NOTES:
-        notes[MOST_NOTES:] = [f"and {len(notes) - MOST_NOTES} more without a result"]
+        notes[MOST_NOTES:] = [f"and {len(notes) - MOST_NOTES} more without a reliable result"]
     width = max(width, 3.4 * panels)
     lines = [line for note in notes for line in textwrap.wrap(note, int(width * 16), max_lines=2)]
     figure = Figure(figsize=(width, height + 0.14 * len(lines)), layout="constrained")

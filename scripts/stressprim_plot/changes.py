@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from matplotlib import ticker
 
 from . import units
-from .canvas import (BLUE, GREEN, GREY, ORANGE, VERMILION, Axes, Palette, Plot, add_legend, error_bars,
+from .canvas import (BLUE, GREEN, GREY, ORANGE, VERMILION, Axes, Palette, Plot, add_legend, cross_out, error_bars,
                      estimate_axis, label_rows, new_figure, shorten)
 from .report import Case, Estimate, Report
 from .speed import THROUGHPUT
@@ -37,7 +37,8 @@ def label_changes(axes: Axes) -> None:
 
 
 def forest(title: str, cases: Sequence[Case]) -> Plot:
-    figure, (axes,) = new_figure(title, height=1.4 + 0.26 * len(cases), width=10)
+    figure, (axes,) = new_figure(title, (case for case in cases if "throughput" in case.unreliable), width=10,
+                                 height=1.4 + 0.26 * len(cases), shows=["throughput"])
     for row, case in enumerate(cases):
         colour = VERMILION if case.status in ("failed", "error") else VERDICT_COLOURS.get(case.verdict, GREY)
         note = case.verdict if case.status in ("passed", case.verdict) else f"{case.verdict} {case.status}"
@@ -47,7 +48,7 @@ def forest(title: str, cases: Sequence[Case]) -> Plot:
             low, high = (None if bound is None else log_ratio(bound) for bound in (change.low, change.high))
             point = Estimate(log_ratio(change.value), low, high)
             axes.errorbar([point.value], [row], xerr=error_bars([point]), color=colour, marker="o")
-            note = f"{change.value:+.1%} {note}"
+            note = f"{change.value:+.1%} {note}{case.doubt('throughput')}"
         axes.annotate(note, (1.02, row), xycoords=("axes fraction", "data"), va="center", color=colour)
     axes.use_sticky_edges = False
     axes.axvline(0, color=GREY, linewidth=0.8)
@@ -72,7 +73,8 @@ def forest_plots(report: Report) -> Iterator[Plot]:
 
 
 def trend(title: str, reports: Sequence[Report], series: dict[str, dict[int, Case]], palette: Palette) -> Plot:
-    figure, (axes,) = new_figure(title, (case for cases in series.values() for case in cases.values()), height=4.2)
+    figure, (axes,) = new_figure(title, (case for cases in series.values() for case in cases.values()), height=4.2,
+                                 shows=["throughput"])
     handles = {}
     drawn: list[Estimate] = []
     for implementation, cases in series.items():
@@ -83,6 +85,8 @@ def trend(title: str, reports: Sequence[Report], series: dict[str, dict[int, Cas
         points = [found.get(place, Estimate(math.nan)) for place in range(len(reports))]  # a gap breaks the line
         handles[implementation] = axes.errorbar(range(len(reports)), [it.value for it in points],
                                                 yerr=error_bars(points), **palette(implementation))
+    cross_out(axes, [(place, case.throughput.value) for cases in series.values() for place, case in cases.items()
+                     if case.throughput and "throughput" in case.unreliable], handles)
     commits = [report.context.get("commit", "")[:8] for report in reports]
     labels = commits if len(set(commits)) == len(commits) else [shorten(report.name, 24) for report in reports]
     step = len(reports) // 20 + 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from matplotlib.lines import Line2D
 
 from . import units
-from .canvas import GREY, Palette, Plot, add_legend, new_figure, scale_axis
+from .canvas import GREY, Palette, Plot, add_legend, cross_out, new_figure, scale_axis
 from .report import Case, Latency
 from .sweeps import Sweep, by_implementation, caption, find_sweeps, grouped
 
@@ -34,7 +34,7 @@ def percentile_label(nines: int) -> str:
 
 def by_percentile(title: str, cases: Sequence[Case], palette: Palette) -> Plot:
     kinds = kinds_of(cases)
-    figure, panels = new_figure(title, cases, len(kinds))
+    figure, panels = new_figure(title, cases, len(kinds), shows=["latency"])
     handles = {}
     drawn: list[float] = []
     for kind, axes in zip(kinds, panels):
@@ -42,8 +42,9 @@ def by_percentile(title: str, cases: Sequence[Case], palette: Palette) -> Plot:
         for case in cases:
             if kind in case.latency and case.latency[kind].histogram:
                 nines, values = tail_curve(case.latency[kind])
-                handles[case.implementation], = axes.step(nines, values, where="post", markevery=[-1],
-                                                          **palette(case.implementation))
+                handles[case.implementation + case.doubt("latency")], = axes.step(
+                    nines, values, where="post", markevery=[-1], linestyle=":" if case.doubt("latency") else "-",
+                    **palette(case.implementation))
                 drawn += values
                 reach = max(reach, nines[-1])
         ticks = range(0, int(reach) + 1, 2 if reach > 5 and len(kinds) > 1 else 1)
@@ -57,7 +58,7 @@ def by_percentile(title: str, cases: Sequence[Case], palette: Palette) -> Plot:
 def against_rate(sweep: Sweep, palette: Palette) -> Plot:
     title = f"{sweep.caption}: latency against offered rate"
     kinds = kinds_of(sweep.cases)
-    figure, panels = new_figure(title, sweep.cases, len(kinds))
+    figure, panels = new_figure(title, sweep.cases, len(kinds), shows=["latency"])
     handles = {}
     drawn: list[float] = []
     for kind, axes in zip(kinds, panels):
@@ -69,6 +70,8 @@ def against_rate(sweep: Sweep, palette: Palette) -> Plot:
                 handles[implementation], = axes.plot(rates, values, linestyle=dashes, **palette(implementation))
                 axes.plot(rates, values, linestyle="none", markerfacecolor="white", **palette(implementation),
                           markevery=[not case.sustained for case in cases])
+                cross_out(axes, [(rate, value) for rate, value, case in zip(rates, values, cases)
+                                 if "latency" in case.unreliable], handles)
         sweep.label_axis(axes)
         axes.set_title(kind)
     handles.update({label: Line2D([], [], color=GREY, linestyle=dashes) for label, dashes in LINES.values()})

@@ -49,6 +49,7 @@ class Case:
     problem: str  # why it failed or was skipped
     throughput: Estimate | None
     ratio: Estimate | None
+    unreliable: dict[str, str]  # by figure (throughput, ratio or latency), its cause
     sustained: bool
     latency: dict[str, Latency]
     counters: dict[str, float]
@@ -57,6 +58,10 @@ class Case:
     time_change: Estimate | None
     threshold: float | None
     history: list[Event]
+
+    def doubt(self, figure: str) -> str:
+        """What follows that figure wherever it is written."""
+        return " (unreliable)" if figure in self.unreliable else ""
 
 
 @dataclass(frozen=True)
@@ -124,6 +129,7 @@ def read_case(fields: dict[str, Any]) -> Case:
         problem=plain(failure.get("message") or fields.get("reason", "")),
         throughput=read_estimate(fields.get("throughput"), "median"),
         ratio=read_estimate(fields.get("ratio"), "median"),
+        unreliable={plain(figure): plain(cause) for figure, cause in fields.get("unreliable", {}).items()},
         sustained=bool(fields.get("rate", {}).get("sustained", True)),
         latency={plain(kind): read_latency(it) for kind, it in fields.get("latency_ns", {}).items() if it["count"]},
         counters={plain(name): number(value) for name, value in fields.get("counters", {}).items()},

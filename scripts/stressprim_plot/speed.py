@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from . import units
-from .canvas import Palette, Plot, add_legend, error_bars, estimate_axis, label_rows, new_figure
+from .canvas import Palette, Plot, add_legend, cross_out, error_bars, estimate_axis, label_rows, new_figure
 from .report import Case, Estimate
 from .sweeps import Sweep, by_implementation, caption, find_sweeps, grouped
 
@@ -12,8 +12,9 @@ THROUGHPUT = "operations/s"
 
 def against_setting(sweep: Sweep, palette: Palette, name: str, figure_of: Callable[[Case], Estimate | None],
                     label: str, text: Callable[[float], str]) -> Plot:
+    """`name` is also the figure's key in `Case.unreliable`."""
     title = f"{sweep.caption}: {name} against {sweep.setting}"
-    figure, (axes,) = new_figure(title, sweep.cases)
+    figure, (axes,) = new_figure(title, sweep.cases, shows=[name])
     handles = {}
     drawn: list[Estimate] = []
     for implementation, cases in by_implementation(sweep.cases).items():
@@ -24,6 +25,8 @@ def against_setting(sweep: Sweep, palette: Palette, name: str, figure_of: Callab
             handles[implementation] = axes.errorbar(
                 list(points), [it.value for it in estimates], yerr=error_bars(estimates), **palette(implementation),
                 linestyle="none" if isinstance(sweep.values[0], str) else "-")
+    cross_out(axes, [(sweep.position(case), estimate.value) for case in sweep.cases
+                     if name in case.unreliable and (estimate := figure_of(case))], handles)
     sweep.label_axis(axes)
     estimate_axis(axes, "y", drawn, label, text)
     add_legend(axes, handles)
@@ -31,13 +34,14 @@ def against_setting(sweep: Sweep, palette: Palette, name: str, figure_of: Callab
 
 
 def side_by_side(title: str, cases: Sequence[Case], palette: Palette) -> Plot:
-    figure, (axes,) = new_figure(title, cases, height=1.3 + 0.35 * len(cases))
+    figure, (axes,) = new_figure(title, cases, height=1.3 + 0.35 * len(cases), shows=["throughput", "ratio"])
     for row, case in enumerate(cases):
         if case.throughput:
             axes.errorbar([case.throughput.value], [row], xerr=error_bars([case.throughput]),
                           **palette(case.implementation))
-            ratio = f", {case.ratio.value:.3g}× reference" if case.ratio else ""
-            note = f"{units.count(case.throughput.value)}/s{ratio}"
+            ratio = f", {case.ratio.value:.3g}× reference{case.doubt('ratio')}" if case.ratio else ""
+            note = f"{units.count(case.throughput.value)}/s{case.doubt('throughput')}{ratio}"
+            cross_out(axes, [(case.throughput.value, row)] if "throughput" in case.unreliable else [], {})
         else:
             note = case.status
         axes.annotate(note, (1.02, row), xycoords=("axes fraction", "data"), va="center")

@@ -29,7 +29,22 @@ Report report_with_every_key() {
                 .time_change = Change{0.1, Interval{0, 0.2}},
                 .findings = {{"throughput", 0.05, Verdict::improved, 1, 2, Change{-0.5}, 0.3, 9, "why"}},
                 .source = 0};
-  add_repetition(measured, {1'234'567, 0.1, 12'345'670.5, {1, 2}, 0.2, 3, 4, 5, 100.5, {{"hits", 1234.5}}},
+  add_repetition(measured,
+                 {1'234'567,
+                  0.1,
+                  12'345'670.5,
+                  {1, 2},
+                  0.2,
+                  3,
+                  4,
+                  5,
+                  100.5,
+                  {{"hits", 1234.5}},
+                  {},
+                  {{"throughput", "busy"}},
+                  2,
+                  0.0,
+                  0.01},
                  {{"hit", latencies}});
   summarise(measured, 10);
   Case failed{.id = "b", .reason = "r"};

@@ -100,6 +100,24 @@ def test_a_trend_names_a_case_that_never_ran_once_and_claims_no_interval(plot):
     assert "operations/s" in shown and sum("broken" in text for text in shown) == 1
 
 
+def test_unreliable_figures_are_marked_in_every_plot_and_on_the_page(plot, tmp_path):
+    doubts = dict.fromkeys(["throughput", "ratio", "latency"], "the host was busy")
+    swept = [case(rate={"offered": rate, "sustained": True}, unreliable=doubts) for rate in (1e3, 1e6)]
+    alone = {**case(ratio={"median": 2}, unreliable=doubts), "id": "cache/churn/core", "scenario": "churn"}
+    gated = {**case("gated", unreliable=doubts, verdict="inconclusive", time_change={"estimate": 0.5}),
+             "status": "inconclusive"}
+    for reports in [report([*swept, alone])], [report([gated], "gate")], [report([alone]), report([alone])]:
+        plots = plot(*reports)
+    assert {name.split("-")[0] for name in plots} == {"throughput", "latency", "changes", "trend"}
+    for name, svg in plots.items():
+        assert "the host was busy" in " ".join(texts(svg)), name
+    assert "unreliable" in texts(only(plots, "latency-by-rate")) and "unreliable" in texts(only(plots, "trend"))
+
+    plot(report([alone]), output="page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert page.count("(unreliable)") == 3 and "the host was busy" in page
+
+
 def test_a_failure_gives_a_timeline(plot):
     history = [{"thread": 0, "operation": "push(1)", "start": 1, "end": 2},
                {"thread": 1, "operation": "pop()", "result": "empty", "start": 3, "end": 4, "culprit": True},

@@ -35,7 +35,8 @@ def test_a_difference_of_machine_or_build_is_a_warning(stressprim):
     ({"id": "a", "status": "skipped"}, case("a"), "new", 0),
 ])
 def test_a_case_that_one_side_did_not_measure(stressprim, old, new, verdict, exit):
-    assert compare(stressprim, ours([old]), ours([new]), exit=exit)["cases"][0]["verdict"] == verdict
+    report = compare(stressprim, ours([old, case("b")]), ours([new, case("b")]), exit=exit)
+    assert report["cases"][0]["verdict"] == verdict
 
 
 def test_a_time_of_zero_is_no_gain(stressprim):
@@ -110,7 +111,8 @@ def test_every_public_report_is_read_or_refused_by_line(stressprim, data):
             message = stressprim("compare", file, file, exit=2).stderr
             assert f"{file.name}:{BROKEN_FILES[file.name]}:" in message
         else:
-            report = json.loads(stressprim("compare", file, file, "--allow-inconclusive", "-o", "-").stdout)
+            report = stressprim.report("compare", file, file, "--allow-inconclusive",
+                                       exit=2 if file.name in ONLY_PERCENTAGES else 0)
             changes = {one.get("time_change", {}).get("estimate") for one in report["cases"]}
             assert changes <= ({None} if file.name in ONLY_PERCENTAGES else {0}), file
 

@@ -15,6 +15,7 @@ constexpr bool is_head = false;
 
 constexpr engine::Nanoseconds quick = 200;
 constexpr engine::Nanoseconds slow = 50'000;
+constexpr engine::Nanoseconds longer_than_a_time_slice = 40'000'000;
 
 struct Behaviour {
   engine::Nanoseconds time = quick;
@@ -51,6 +52,7 @@ STRESSPRIM_PLUGIN(registry) {
   add<Behaviour{}>(registry, "same");
   add<Behaviour{.time = is_head ? slow : quick}>(registry, "slower");
   add<Behaviour{.time = is_head ? quick : slow}>(registry, "faster");
+  add<Behaviour{.time = longer_than_a_time_slice}>(registry, "long");
   add<Behaviour{.quality = is_head ? 90 : 100}>(registry, "worse");
   add<Behaviour{.crashes = is_head}>(registry, "broken");
   add<Behaviour{.crashes = !is_head}>(registry, "mended");

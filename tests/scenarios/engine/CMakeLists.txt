@@ -1,3 +1,3 @@
 stressprim_unit_test(engine_test
-  SOURCES lines_test.cpp machine_test.cpp pass_test.cpp quantities_test.cpp workers_test.cpp
+  SOURCES disturbance_test.cpp lines_test.cpp machine_test.cpp pass_test.cpp quantities_test.cpp workers_test.cpp
   LIBRARIES stressprim_engine)

@@ -1,10 +1,13 @@
+#include <array>
 #include <fstream>
 #include <map>
+#include <thread>
 
 #include <gtest/gtest.h>
 #include <unistd.h>
 
 #include <stressprim/scenarios/engine/machine.hpp>
+#include <stressprim/scenarios/engine/scheduling.hpp>
 
 namespace stressprim::engine {
 namespace {
@@ -51,6 +54,26 @@ TEST(Quota, LimitsTheUsableCpus) {
     machine.quota = quota;
     EXPECT_EQ(machine.usable_cpus(), usable);
   }
+}
+
+TEST(Steal, IsReadForEachCpu) {
+  const auto file = std::filesystem::path(testing::TempDir()) / ("stat-" + std::to_string(::getpid()));
+  std::ofstream(file) << "cpu  9 9 9 9 9 9 9 47 0 0\ncpu0 1 2 3 4 5 6 7 44 0 0\ncpu12 1 2 3 4 5 6 7 3 0 0\n"
+                         "cpu13 1 2 3 4\nintr 5\n";
+  EXPECT_EQ(read_steal_times(file), (StealTimes{{0, 440'000'000}, {12, 30'000'000}}));
+  std::filesystem::remove(file);
+  EXPECT_TRUE(read_steal_times(file).empty());
+}
+
+TEST(CpuTime, OfOtherThreadsIncludesThoseThatEnded) {
+  constexpr Nanoseconds work = 2'000'000;
+  const std::array self{::pthread_self()};
+  const Nanoseconds before = cpu_time_besides(self);
+  std::thread([] {
+    while (this_thread_cpu_time() < 2 * work) {
+    }
+  }).join();
+  EXPECT_GT(cpu_time_besides(self) - before, work);
 }
 
 }  // namespace

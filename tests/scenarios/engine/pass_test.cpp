@@ -4,14 +4,10 @@
 
 #include <gtest/gtest.h>
 
-#include <stressprim/scenarios/engine/pass.hpp>
-#include <stressprim/scenarios/engine/plugin.hpp>
+#include "pass_of.hpp"
 
 namespace stressprim::engine {
 namespace {
-
-constexpr Nanoseconds microsecond = 1'000;
-constexpr Nanoseconds millisecond = 1'000'000;
 
 // Moves only when a workload spends time or waits for its turn.
 class FakeClock final : public Clock {
@@ -23,31 +19,6 @@ class FakeClock final : public Clock {
  private:
   mutable Nanoseconds time_ = 1'000'000'000;
 };
-
-template <class Work>
-class WorkloadOf final : public Workload {
- public:
-  explicit WorkloadOf(Work work) : work_(work) {}
-
-  void work(Meter& meter, bool timed) override {
-    Probe<true> with_clock(meter);
-    Probe<false> without(meter);
-    timed ? work_(with_clock) : work_(without);
-  }
-  void finish(Counters&) override {}
-
- private:
-  Work work_;
-};
-
-template <class Work>
-PassResult pass_of(const Clock& clock, PassOptions options, Work work) {
-  options.kinds = 1;
-  options.timed = options.timed || options.rate > 0;
-  Workers workers(options.workers);
-  const Binding binding{.make = [&](const Setup&) { return std::make_unique<WorkloadOf<Work>>(work); }};
-  return run_pass(workers, clock, binding, {.threads = options.workers}, options, [](bool) {});
-}
 
 // One operation a millisecond for a second. Each takes 1 us, but number 100 stalls for 200 ms.
 PassResult stalled_pass(double rate) {
