@@ -51,10 +51,11 @@ double parse_percentage(std::string_view text) {
 
 }  // namespace
 
-std::string Metric::doubt(const Causes& causes) const {
-  if (is_throughput()) return cause_of(causes, throughput_figure);
-  return is_latency() ? cause_of(causes, latency_figure) : "";
+std::string_view Metric::figure() const {
+  return is_throughput() ? throughput_figure : is_latency() ? latency_figure : "";
 }
+
+std::string Metric::doubt(const Causes& causes) const { return cause_of(causes, figure()); }
 
 std::optional<double> Metric::value(const Repetition& repetition) const {
   if (is_throughput()) return 1 / std::max(repetition.throughput, least_throughput);

@@ -22,7 +22,9 @@ struct Metric {
   [[nodiscard]] bool is_throughput() const { return name == throughput_metric; }
   [[nodiscard]] bool is_latency() const { return name.starts_with("latency."); }
 
-  // Why its figure cannot be trusted; empty if it can. Counters are not timed, so they always can.
+  // Its key among causes. Counters are not timed, so they have none.
+  [[nodiscard]] std::string_view figure() const;
+  // Why it cannot be trusted; empty if it can.
   [[nodiscard]] std::string doubt(const Causes& causes) const;
 
   // The figure that is judged; absent if this repetition or case has none.

@@ -35,9 +35,10 @@ SequentialTest::SequentialTest(const std::vector<Metric>& metrics, std::size_t c
 }
 
 void SequentialTest::add_pair(const std::vector<Repetition>& base, const std::vector<Repetition>& head) {
-  for (const Repetition& slice : base) slices_[0].push_back({.disturbed = slice.disturbed});
-  for (const Repetition& slice : head) slices_[1].push_back({.disturbed = slice.disturbed});
   for (Series& series : series_) {
+    if (series.finding) continue;
+    for (const Repetition& slice : base) series.slices[0].push_back({.disturbed = slice.disturbed});
+    for (const Repetition& slice : head) series.slices[1].push_back({.disturbed = slice.disturbed});
     if (const auto value = typical(series.metric.values(base))) series.base.push_back(*value);
     if (const auto value = typical(series.metric.values(head))) series.head.push_back(*value);
     std::vector<double> slices;
@@ -51,7 +52,7 @@ void SequentialTest::add_pair(const std::vector<Repetition>& base, const std::ve
   }
   if (++pairs_ != next_look_) return;
   for (Series& series : series_) {
-    if (series.finding || !series.metric.doubt(unreliable()).empty()) continue;
+    if (series.finding || !series.doubt().empty()) continue;
     if (Finding finding = look(series, look_error_); is_clear(finding, series.metric)) series.finding = finding;
   }
   look_error_ *= look_decay;
@@ -64,18 +65,20 @@ bool SequentialTest::settled() const {
 
 Causes SequentialTest::unreliable() const {
   Causes causes;
-  for (const std::string_view figure : {throughput_figure, latency_figure}) {
-    for (const std::vector<Repetition>& side : slices_) set_cause(causes, figure, prevailing_cause(side, figure));
-  }
+  for (const Series& series : series_) set_cause(causes, series.metric.figure(), series.doubt());
   return causes;
+}
+
+std::string SequentialTest::Series::doubt() const {
+  const std::string cause = prevailing_cause(slices[0], metric.figure());
+  return cause.empty() ? prevailing_cause(slices[1], metric.figure()) : cause;
 }
 
 std::vector<Finding> SequentialTest::finish() const {
   std::vector<Finding> findings;
   for (const Series& series : series_) {
     Finding& finding = findings.emplace_back(series.finding ? *series.finding : look(series, last_look_error));
-    const std::string cause = series.metric.doubt(unreliable());
-    if (!cause.empty() && finding.change && !series.finding) withhold_verdict(finding, cause);
+    if (const std::string cause = series.doubt(); !cause.empty() && finding.change) withhold_verdict(finding, cause);
   }
   return findings;
 }

@@ -38,13 +38,15 @@ class SequentialTest {
     std::vector<double> base;  // of each process
     std::vector<double> head;
     std::vector<double> log_ratios;
-    std::optional<Finding> finding;  // the first verdict that a look gave
+    std::optional<Finding> finding;                 // the first verdict that a look gave
+    std::array<std::vector<Repetition>, 2> slices;  // of each side until then, with only what disturbed them
+
+    [[nodiscard]] std::string doubt() const;
   };
 
   [[nodiscard]] Finding look(const Series& series, double error) const;
 
   std::vector<Series> series_;
-  std::array<std::vector<Repetition>, 2> slices_;  // of each side, with only what disturbed them
   std::size_t comparisons_;
   std::size_t pairs_ = 0;
   double look_error_;

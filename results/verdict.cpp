@@ -108,7 +108,9 @@ bool judge(Finding& finding, const Metric& metric, const Shift& shift, double er
 
 void withhold_verdict(Finding& finding, const std::string& cause) {
   finding.verdict = Verdict::inconclusive;
-  finding.reason = fmt::format("unreliable, as {}; measure on a quieter machine", cause);
+  const bool lacks_samples = !finding.reason.empty() && !finding.detectable;
+  finding.reason = fmt::format("unreliable, as {}; measure on a quieter machine{}", cause,
+                               lacks_samples ? ". Also, " + finding.reason : "");
   finding.detectable.reset();
   if (finding.change) finding.change->interval.reset();
 }

@@ -18,7 +18,8 @@ class StallFinder {
     for (const std::span<const Piece> pieces : workers) {
       std::vector<Nanoseconds> lengths;
       for (const Piece& piece : pieces) {
-        lengths.push_back(piece.span.length() - piece.loss.total());
+        // The scrap that ends a pass says nothing of the usual length.
+        if (piece.span.length() > piece_length / 2) lengths.push_back(piece.span.length() - piece.loss.total());
         if (piece.loss.total() > 0) with_loss_.push_back(&piece);
       }
       std::sort(lengths.begin(), lengths.end());

@@ -102,8 +102,9 @@ void PassAuditor::review_pieces(std::deque<WorkerMeter>& meters, PassResult& res
   const bool no_latencies = options.timed && clean.dropped > 0 && !has_samples(result.latency);
   PassAudit& audit = result.audit;
   if (too_little || no_latencies) reject(audit, cause);
-  // A stall that a disturbance overlapped may have been lengthened by it. A retake would favour passes without a stall.
-  if (options.workers > 1 && exceeds_doubt(clean.lost_in_stalls, clean.kept)) audit.throughput_doubt = cause;
+  // A stall that a disturbance overlapped may or may not have been lengthened by it. A retake would favour the passes
+  // without a stall.
+  if (exceeds_doubt(clean.lost_in_stalls, clean.kept)) audit.throughput_doubt = cause;
   if (clean.worst_hit_stall > tolerated_doubt) audit.latency_doubt = cause;
 
   if (clean.has_stalls || !audit.latency_doubt.empty()) merge_latencies(result.latency, grazed);

@@ -60,8 +60,9 @@ TEST(Unreliable, AnOlderReleasesRepetitionIsJudgedByItsCpuTime) {
 
 TEST(Unreliable, AGateLeavesOutDisturbedSlices) {
   SequentialTest test({Metric{}}, 1);
-  for (int pair = 0; pair < 12; ++pair)
-    test.add_pair(repetitions_at(100, 4), repetitions_at(100, 4, pair % 3 == 2 ? 3 : 0));
+  for (int pair = 0; pair < 20; ++pair) {
+    test.add_pair(repetitions_at(100, 4), repetitions_at(100, 4, pair % 4 == 3 ? 3 : 0));
+  }
   const Finding finding = test.finish().front();
   EXPECT_EQ(finding.verdict, Verdict::unchanged);
   EXPECT_EQ(finding.change->interval, (Interval{0, 0}));

@@ -111,10 +111,11 @@ def test_every_public_report_is_read_or_refused_by_line(stressprim, data):
             message = stressprim("compare", file, file, exit=2).stderr
             assert f"{file.name}:{BROKEN_FILES[file.name]}:" in message
         else:
-            report = stressprim.report("compare", file, file, "--allow-inconclusive",
-                                       exit=2 if file.name in ONLY_PERCENTAGES else 0)
+            done = stressprim("compare", file, file, "--allow-inconclusive", "-o", "-", exit=None)
+            report = json.loads(done.stdout)
             changes = {one.get("time_change", {}).get("estimate") for one in report["cases"]}
             assert changes <= ({None} if file.name in ONLY_PERCENTAGES else {0}), file
+            assert done.returncode == (0 if changes == {0} else 2), file
 
 
 def changes_between(stressprim, old, new):

@@ -159,6 +159,13 @@ TEST(Disturbance, ARoundThatCannotBeDividedIsADoubt) {
   EXPECT_EQ(result.audit.throughput_doubt, results::others_took_cpus);
 }
 
+TEST(Disturbance, OperationsThatAreAllLongAreNoStalls) {
+  SimulatedMachine machine(1, Theft{});
+  const PassResult result =
+      loop_on(machine, {.duration = millisecond}, [&](std::size_t, std::uint64_t) { machine.run(50 * millisecond); });
+  EXPECT_TRUE(result.audit.take.worth_retaking);
+}
+
 TEST(OwnDelay, SleepingAndWakingAreCharged) {
   SimulatedMachine machine(2, std::nullopt);
   const PassResult result =
@@ -189,7 +196,9 @@ TEST(OwnDelay, AStallIsChargedInFullWhereverADisturbanceFalls) {
     const PassResult result = loop_on(machine, {.duration = 600 * millisecond}, [&](std::size_t, std::uint64_t i) {
       machine.run(i % 300 == 150 ? 30 * millisecond + step : step);
     });
-    expect_reliable_speed(result, steps_a_second / 2, 0.08);
+    const double speed = static_cast<double>(result.operations) / result.seconds;
+    EXPECT_LT(speed, 1.03 * steps_a_second / 2);
+    EXPECT_GT(speed, 0.92 * steps_a_second / 2);
   }
 }
 
