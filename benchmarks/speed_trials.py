@@ -24,7 +24,8 @@ from typing import Any
 from trials import THIEVES, add_common_options, build_plugin, check_common_options, thief
 
 # Each with its environment and its items a second.
-QUEUES = {"known": ({}, 1e5), "backlog": ({"POP_NS": "7000"}, 1e5), "stalling": ({"STALL_NS": "20000000"}, 4000 / 0.06)}
+QUEUES: dict[str, tuple[dict[str, str], float]] = {
+    "known": ({}, 1e5), "backlog": ({"POP_NS": "7000"}, 1e5), "stalling": ({"STALL_NS": "20000000"}, 4000 / 0.06)}
 PARTS = (*QUEUES, "ratio")
 SPEED_TOLERANCE = 0.08
 RATIO_TOLERANCE = 0.25
@@ -49,8 +50,8 @@ class Trials:
         self.build = build
         self.plugins = plugins
 
-    def stream(self, *arguments: str | Path, environment: dict[str, str]) -> Any:
-        command = [self.build / "bin/stressprim", "run", "spsc-queue", "stream", *arguments, "-o", "-"]
+    def stream(self, *arguments: str, environment: dict[str, str]) -> Any:
+        command = [str(self.build / "bin/stressprim"), "run", "spsc-queue", "stream", *arguments, "-o", "-"]
         done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **environment})
         if done.returncode != 0:
             sys.exit(f"run exited with {done.returncode}:\n{done.stderr}")
@@ -62,7 +63,7 @@ class Trials:
         # A short pass has no whole number of stalls.
         duration = "120ms" if part == "stalling" else "100ms"
         with thief(disturbance):
-            case = self.stream("--plugin", plugin, "--duration", duration, environment=environment)
+            case = self.stream("--plugin", str(plugin), "--duration", duration, environment=environment)
         return Result(case["throughput"]["median"] / truth - 1, "throughput" in case.get("unreliable", {}))
 
     def ratio(self, disturbance: str | None) -> Result:

@@ -42,9 +42,15 @@ def check_common_options(parser: argparse.ArgumentParser, options: argparse.Name
         options.plugins.mkdir(parents=True, exist_ok=True)
 
 
+def parent_is_alive() -> bool:
+    """A neighbour must not outlive a script that is killed."""
+    parent = multiprocessing.parent_process()
+    return parent is not None and parent.is_alive()
+
+
 def take_cpu_and_caches() -> None:
     memory = bytearray(32 << 20)
-    while True:
+    while parent_is_alive():
         end = time.monotonic() + random.expovariate(10)
         while time.monotonic() < end:
             bytes(memory)
@@ -52,7 +58,7 @@ def take_cpu_and_caches() -> None:
 
 
 def take_cpu_periodically() -> None:
-    while True:
+    while parent_is_alive():
         time.sleep(PERIOD_SECONDS - time.monotonic() % PERIOD_SECONDS)
         end = time.monotonic() + THEFT_SECONDS
         while time.monotonic() < end:
