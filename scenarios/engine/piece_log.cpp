@@ -28,7 +28,7 @@ void PieceLog::start(Nanoseconds origin) {
 
 void PieceLog::cut(Mark mark, Latencies& recorded) {
   // In rounds, all workers cut at the same release, which this one may have seen late.
-  const bool in_rounds = role_ == Role::in_rounds;
+  const bool in_rounds = role_.in_rounds;
   const LossGauge::Reading reading = gauge_.read(in_rounds ? clock_.now() : mark.time);
   if (!in_rounds) mark.time = reading.span.end;
 
@@ -37,7 +37,7 @@ void PieceLog::cut(Mark mark, Latencies& recorded) {
               .operations = mark.operations - last_.operations,
               .loss = reading.loss,
               .lost_in = reading.span};
-  if (role_ == Role::serving && clears_backlog(piece, mark.behind)) piece.spoiled = piece.span;
+  if (role_.serving && clears_backlog(piece, mark.behind)) piece.spoiled = piece.span;
   if (piece.loss.total() > 0) {
     piece.spoiled = piece.span;
     // The others' pieces are not uniform around the end of a loss, so none of them is kept in part.

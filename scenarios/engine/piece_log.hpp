@@ -32,10 +32,9 @@ class PieceLog {
     bool behind = false;  // work is waiting for it
   };
 
-  enum class Role {
-    free_running,
-    serving,  // its work piles up while it does not run: a follower, or a worker with a timetable
-    in_rounds,
+  struct Role {
+    bool in_rounds = false;
+    bool serving = false;  // its work piles up while it does not run: a follower, or a worker with a timetable
   };
 
   // Made by the worker, before the measured time.

@@ -35,10 +35,7 @@ void WorkerMeter::enlist() {
   if (!follower_) leader_index_ = window_.enlist_leader();
   const PassOptions& options = window_.options();
   if (!options.audited || options.oversubscribed) return;
-  using Role = PieceLog::Role;
-  const Role role = tally_.in_rounds                ? Role::in_rounds
-                    : follower_ || options.rate > 0 ? Role::serving
-                                                    : Role::free_running;
+  const PieceLog::Role role{.in_rounds = tally_.in_rounds, .serving = follower_ || options.rate > 0};
   tally_.log.emplace(window_.clock(), window_.disturbances(), window_.threads(), worker_, role);
 }
 

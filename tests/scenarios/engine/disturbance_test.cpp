@@ -121,6 +121,20 @@ TEST(Disturbance, UnderARateTheBacklogIsLeftOutToo) {
   EXPECT_EQ(result.turns_missed, 0U);
 }
 
+TEST(Disturbance, SoIsABacklogThatOutlastsItsRound) {
+  SimulatedMachine machine(1, Theft{});
+  const PassResult result = machine.pass({.rate = 2500}, [&](auto& probe) {
+    while (probe.next_round({})) {
+      probe.repeat(10, [&](std::uint64_t) {
+        machine.run(step);
+        return Kind{0};
+      });
+    }
+  });
+  expect_reliable_speed(result, 2500);
+  EXPECT_EQ(result.latency.at(0).max(), step);
+}
+
 TEST(Disturbance, WholeRoundsAreLeftOut) {
   SimulatedMachine machine(2, Theft{.worker = 1});
   const PassResult result = machine.pass({.timed = true}, [&](auto& probe) {
