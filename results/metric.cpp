@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/metric.hpp>
 #include <stressprim/results/units.hpp>
 
@@ -49,6 +50,12 @@ double parse_percentage(std::string_view text) {
 }
 
 }  // namespace
+
+std::string_view Metric::figure() const {
+  return is_throughput() ? throughput_figure : is_latency() ? latency_figure : "";
+}
+
+std::string Metric::doubt(const Causes& causes) const { return cause_of(causes, figure()); }
 
 std::optional<double> Metric::value(const Repetition& repetition) const {
   if (is_throughput()) return 1 / std::max(repetition.throughput, least_throughput);

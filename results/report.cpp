@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/report.hpp>
 
 namespace stressprim::results {
@@ -37,12 +38,18 @@ void add_repetition(Case& measured, Repetition repetition, const std::map<std::s
 
 void summarise(Case& measured, double clock_resolution_ns) {
   measured.throughput = estimate_median(throughputs(measured));
+  measured.unreliable = unreliable_figures(measured.repetitions);
   std::map<std::string, std::vector<double>> series;
   for (const Repetition& repetition : measured.repetitions) {
     for (const auto& [counter, value] : repetition.counters) series[counter].push_back(value);
   }
   for (auto& [counter, values] : series) measured.counters[counter] = median(std::move(values));
   for (auto& [kind, latency] : measured.latency_ns) mark_unreliable(latency, clock_resolution_ns);
+}
+
+bool is_sustained(const Rate& rate, std::vector<double> achieved_rates) {
+  constexpr double sustained_share = 0.95;
+  return median(std::move(achieved_rates)) >= sustained_share * rate.offered;
 }
 
 void fail(Case& failed, Failure failure) {
@@ -54,6 +61,7 @@ void fail(Case& failed, Failure failure) {
   failed.latency_ns.clear();
   failed.repetitions.clear();
   failed.findings.clear();
+  failed.unreliable.clear();
 }
 
 std::vector<double> throughputs(const Case& measured) {

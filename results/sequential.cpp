@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/sequential.hpp>
 #include <stressprim/results/verdict.hpp>
 
@@ -35,10 +36,14 @@ SequentialTest::SequentialTest(const std::vector<Metric>& metrics, std::size_t c
 
 void SequentialTest::add_pair(const std::vector<Repetition>& base, const std::vector<Repetition>& head) {
   for (Series& series : series_) {
+    if (series.finding) continue;
+    for (const Repetition& slice : base) series.slices[0].push_back({.disturbed = slice.disturbed});
+    for (const Repetition& slice : head) series.slices[1].push_back({.disturbed = slice.disturbed});
     if (const auto value = typical(series.metric.values(base))) series.base.push_back(*value);
     if (const auto value = typical(series.metric.values(head))) series.head.push_back(*value);
     std::vector<double> slices;
     for (std::size_t i = 0; i < std::min(base.size(), head.size()); ++i) {
+      if (!series.metric.doubt(base[i].disturbed).empty() || !series.metric.doubt(head[i].disturbed).empty()) continue;
       const std::optional<double> before = series.metric.value(base[i]);
       const std::optional<double> after = series.metric.value(head[i]);
       if (before && after) slices.push_back(log_of(*after) - log_of(*before));
@@ -47,7 +52,7 @@ void SequentialTest::add_pair(const std::vector<Repetition>& base, const std::ve
   }
   if (++pairs_ != next_look_) return;
   for (Series& series : series_) {
-    if (series.finding) continue;
+    if (series.finding || !series.doubt().empty()) continue;
     if (Finding finding = look(series, look_error_); is_clear(finding, series.metric)) series.finding = finding;
   }
   look_error_ *= look_decay;
@@ -58,10 +63,22 @@ bool SequentialTest::settled() const {
   return std::all_of(series_.begin(), series_.end(), [](const Series& series) { return series.finding.has_value(); });
 }
 
+Causes SequentialTest::unreliable() const {
+  Causes causes;
+  for (const Series& series : series_) set_cause(causes, series.metric.figure(), series.doubt());
+  return causes;
+}
+
+std::string SequentialTest::Series::doubt() const {
+  const std::string cause = prevailing_cause(slices[0], metric.figure());
+  return cause.empty() ? prevailing_cause(slices[1], metric.figure()) : cause;
+}
+
 std::vector<Finding> SequentialTest::finish() const {
   std::vector<Finding> findings;
   for (const Series& series : series_) {
-    findings.push_back(series.finding ? *series.finding : look(series, last_look_error));
+    Finding& finding = findings.emplace_back(series.finding ? *series.finding : look(series, last_look_error));
+    if (const std::string cause = series.doubt(); !cause.empty() && finding.change) withhold_verdict(finding, cause);
   }
   return findings;
 }

@@ -6,6 +6,7 @@
 // once at the end, and the error rate is divided among those looks, so stopping early adds no error.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -19,11 +20,14 @@ class SequentialTest {
   // `comparisons` counts the metrics of all cases in the suite.
   SequentialTest(const std::vector<Metric>& metrics, std::size_t comparisons);
 
-  // The slices of one pair of processes; base[i] ran next to head[i].
+  // The slices of one pair of processes; base[i] ran next to head[i]. Where either was disturbed, both are left out.
   void add_pair(const std::vector<Repetition>& base, const std::vector<Repetition>& head);
 
   // Whether further pairs would be wasted.
   [[nodiscard]] bool settled() const;
+
+  // The figures that were disturbed in too many slices of a side. Their metrics get no verdict while that lasts.
+  [[nodiscard]] Causes unreliable() const;
 
   // Takes the last look, once no more pairs will come.
   [[nodiscard]] std::vector<Finding> finish() const;
@@ -34,7 +38,10 @@ class SequentialTest {
     std::vector<double> base;  // of each process
     std::vector<double> head;
     std::vector<double> log_ratios;
-    std::optional<Finding> finding;  // the first verdict that a look gave
+    std::optional<Finding> finding;                 // the first verdict that a look gave
+    std::array<std::vector<Repetition>, 2> slices;  // of each side until then, with only what disturbed them
+
+    [[nodiscard]] std::string doubt() const;
   };
 
   [[nodiscard]] Finding look(const Series& series, double error) const;
