@@ -113,6 +113,9 @@ def build_twin(build: Path, include: Path, variant: Variant, extra_flags: list[s
         subprocess.run(words, cwd=build, check=True)
     compiler = link[link.index("&&") + 1]
     flags = [word for word in link if word.startswith("-Wl,")]
+    # With the real twin's build id, which the plugin expects.
+    notes = subprocess.check_output(["readelf", "-n", build / f"lib/stressprim/{module}.explore.so"], text=True)
+    flags.append("-Wl,--build-id=0x" + notes.split("Build ID:")[1].split()[0])
     subprocess.run([compiler, "-shared", *flags, *objects, "-o", modules / f"{module}.explore.so"], check=True)
 
 

@@ -7,6 +7,7 @@
 
 #include <stressprim/cli/comparing.hpp>
 #include <stressprim/cli/output.hpp>
+#include <stressprim/cli/streams.hpp>
 #include <stressprim/results/comparison.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/results/report_json.hpp>
@@ -45,7 +46,7 @@ int compare_files(const CompareOptions& options) {
   for (const std::string& warning : report.warnings) print_warning(warning);
   if (!options.output.empty()) results::write_file(options.output, to_json(report));
   std::FILE* screen = screen_beside(options.output);
-  fmt::print(screen, "{}", comparison_table(report, screen));
+  print_text(screen, comparison_table(report, screen));
   return checked_exit_code(report, options.allow_inconclusive);
 }
 

@@ -2,10 +2,10 @@
 #include <memory>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
 
 #include <stressprim/cli/comparing.hpp>
 #include <stressprim/cli/output.hpp>
+#include <stressprim/cli/streams.hpp>
 #include <stressprim/results/describe.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/results/merge.hpp>
@@ -27,7 +27,7 @@ int merge_files(const MergeOptions& options) {
   check_output(options.output, options.reports);
   for (const std::string& warning : merged.warnings) print_warning(warning);
   results::write_file(options.output, to_json(merged));
-  fmt::print(screen_beside(options.output), "{}\n", tally(merged));
+  print_text(screen_beside(options.output), tally(merged) + '\n');
   return checked_exit_code(merged, options.allow_inconclusive);
 }
 

@@ -8,6 +8,7 @@
 
 #include <stressprim/cli/explore_process.hpp>
 #include <stressprim/cli/explore_text.hpp>
+#include <stressprim/cli/streams.hpp>
 #include <stressprim/cli/terminal.hpp>
 #include <stressprim/results/report_json.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
@@ -117,7 +118,8 @@ int replay_report(const ReplayOptions& options) {
 
   if (is_under_debugger() && std::ranges::any_of(cases, is_replayable)) {
     results::Case first = *std::ranges::find_if(cases, is_replayable);
-    fmt::print(stderr, "Replaying {} in this process; it raises SIGTRAP where it fails.\n", printable(first.id));
+    print_text(stderr,
+               fmt::format("Replaying {} in this process; it raises SIGTRAP where it fails.\n", printable(first.id)));
     Exploration(catalog, first, timeout).become_replay(*first.failure);
   }
   Session session("replay", options, cases.size());

@@ -41,7 +41,10 @@ Json answer_open(Served& served, const Json& arguments) {
   // Peers bring large libraries, which would count as every other case's memory.
   load_catalog(served.catalog, arguments.at("plugins"), spec.kind == "peer");
   served.bench.emplace(served.catalog, spec, arguments.at("pin"));
-  return {{"warnings", build_warnings(*served.catalog.implementation(spec.primitive, spec.implementation)->module)}};
+  std::vector<std::string> warnings =
+      build_warnings(*served.catalog.implementation(spec.primitive, spec.implementation)->module);
+  warnings.insert(warnings.end(), served.catalog.notes().begin(), served.catalog.notes().end());
+  return {{"warnings", warnings}};
 }
 
 Json answer_measure(Served& served, Server& server, const Json& arguments) {
@@ -50,6 +53,7 @@ Json answer_measure(Served& served, Server& server, const Json& arguments) {
                                .latency = arguments.at("latency"),
                                .undisturbed = arguments.value("undisturbed", false)};
   const Measurement measured = served.bench->measure(request, [&](bool progressed) { server.watch(progressed); });
+  for (const engine::Module& module : served.catalog.modules()) module.require_no_failed_assertion();
   Json latency = Json::object();
   for (const auto& [kind, histogram] : measured.latency_ns) latency[kind] = to_json(histogram);
   return {{"repetition", to_json(measured.repetition)},

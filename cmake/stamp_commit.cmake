@@ -1,4 +1,5 @@
 # Run at every build: writes OUTPUT with the commit of SOURCE, and leaves it alone if that has not changed.
+cmake_minimum_required(VERSION 3.25)
 set(commit "unknown")
 if(EXISTS "${SOURCE}/.git")
   execute_process(COMMAND git -C "${SOURCE}" describe --always --dirty --abbrev=12 --exclude=*
