@@ -8,6 +8,7 @@
 #include <stressprim/cli/commands.hpp>
 #include <stressprim/cli/output.hpp>
 #include <stressprim/results/describe.hpp>
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/export.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/results/report_json.hpp>
@@ -64,6 +65,7 @@ void check_fit(const results::Report& report, const results::Exporter& exporter,
   std::size_t histograms = 0;
   for (const results::Case& one : report.cases) {
     histograms += one.latency_ns.size();
+    for (const std::string& doubt : describe_unreliable(one)) print_warning(one.id + ": " + doubt);
     if (!has(one, exporter.needs))
       print_warning(fmt::format("{} ({}) has no {} and is left out", one.id, outcome(one), needed));
   }

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <stressprim/results/disturbance.hpp>
 #include <stressprim/results/gbench_import.hpp>
 #include <stressprim/results/units.hpp>
 
@@ -176,6 +177,11 @@ class GbenchImporter {
                           .seconds = seconds_each * static_cast<double>(operations),
                           .throughput = seconds_each > 0 ? 1 / seconds_each : HUGE_VAL,
                           .cpu_seconds = seconds_of(row, "cpu_time") * static_cast<double>(operations)};
+    // As our own export marks it.
+    constexpr std::string_view mark = "unreliable: ";
+    if (const std::string label = text_of(row, "label"); label.starts_with(mark)) {
+      set_cause(repetition.disturbed, throughput_figure, label.substr(mark.size()));
+    }
     for (const auto& [key, value] : row.members()) {
       if (!value.is_number() || std::find(row_keys.begin(), row_keys.end(), key) != row_keys.end()) continue;
       const bool too_low =
@@ -207,8 +213,7 @@ class GbenchImporter {
     if (result.threads > 1 && version_unknown_) {
       result.warnings.emplace_back(
           "the library's version is unknown, so times are read as before 1.9.0: over all threads. From 1.9.0 on that "
-          "makes "
-          "them too long by the number of threads; set \"library_version\" in the file");
+          "makes them too long by the number of threads; set \"library_version\" in the file");
     }
     return std::move(result);
   }

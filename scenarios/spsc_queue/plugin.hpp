@@ -44,20 +44,20 @@ inline constexpr bool is_checked_item = std::is_same_v<T, detail::CheckedItem>;
 
 namespace detail {
 
-template <template <template <class> class, class> class Workload, template <class> class Adapter>
+template <template <class, class> class Workload, template <class> class Adapter>
 std::unique_ptr<engine::Workload> make_for_item_bytes(const engine::Setup& setup) {
   const std::int64_t bytes = setup.params.integer("item_bytes");
-  if (bytes == 8) return engine::make_workload<Workload<Adapter, Word>>(setup);
-  if (bytes == 48) return engine::make_workload<Workload<Adapter, Words<48>>>(setup);
-  return engine::make_workload<Workload<Adapter, Words<64>>>(setup);
+  if (bytes == 8) return engine::make_workload<Workload<Adapter<Word>, Word>>(setup);
+  if (bytes == 48) return engine::make_workload<Workload<Adapter<Words<48>>, Words<48>>>(setup);
+  return engine::make_workload<Workload<Adapter<Words<64>>, Words<64>>>(setup);
 }
 
 template <template <class> class Adapter>
 void add_workloads(engine::Registry& registry, const std::string& name) {
   registry.add(engine::Binding{primitive_name, "stream", name, &make_for_item_bytes<Stream, Adapter>});
   registry.add(engine::Binding{primitive_name, "drain", name, &make_for_item_bytes<Drain, Adapter>});
-  engine::add_workload<PingPong<Adapter>>(registry, primitive_name, "ping-pong", name);
-  engine::add_workload<Burst<Adapter>>(registry, primitive_name, "burst", name);
+  engine::add_workload<PingPong<Adapter<Word>>>(registry, primitive_name, "ping-pong", name);
+  engine::add_workload<Burst<Adapter<Event>>>(registry, primitive_name, "burst", name);
 }
 
 }  // namespace detail

@@ -8,6 +8,7 @@
 #include <stressprim/core/lazy_config.hpp>
 #include <stressprim/core/spsc_queue.hpp>
 #include <stressprim/core/state_vector.hpp>
+#include <stressprim/scenarios/spsc_queue/plugin.hpp>
 
 using stressprim::Expected;
 
@@ -40,6 +41,14 @@ bool use_config(stressprim::LazyConfig& config) {
   return config.apply<int>([](int& value) { ++value; }) && config.read<int>([](int value) { return value; }) &&
          config.get<int>() && config.text() && config == copy;
 }
+
+// GCC warns of a header's class that holds such a type and takes it as a template.
+namespace {
+template <class T>
+struct PrivateQueue : stressprim::SpscQueue<T> {};
+}  // namespace
+
+void use_plugin(stressprim::engine::Registry& registry) { stressprim::spsc_queue::add<PrivateQueue>(registry, "mine"); }
 
 struct Name {
   using Key = std::string_view;

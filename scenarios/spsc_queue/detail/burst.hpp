@@ -26,7 +26,7 @@ inline engine::Scenario burst_scenario() {
           .thread_multiple = 2};
 }
 
-template <template <class> class Adapter>
+template <class Queue>
 class Burst {
  public:
   explicit Burst(const engine::Setup& setup)
@@ -47,13 +47,13 @@ class Burst {
     const std::size_t retained = bytes_retained_after_backlog(lanes_.front());
     // Nothing is seen of a queue that bypasses malloc, and zero would then be a wrong figure.
     if (retained != 0) counters["retained_bytes"] = static_cast<double>(retained);
-    if constexpr (ReturnsMemory<Adapter<Event>>) {
+    if constexpr (ReturnsMemory<Queue>) {
       engine::require(retained <= most_retained_bytes, "an emptied queue kept more than 1 MiB");
     }
   }
 
  private:
-  using EventLane = Lane<Adapter, Event>;
+  using EventLane = Lane<Queue, Event>;
 
   static constexpr std::size_t most_retained_bytes = 1 << 20;
 

@@ -17,7 +17,7 @@ inline engine::Scenario drain_scenario() {
           .min_threads = 2};
 }
 
-template <template <class> class Adapter, class Item>
+template <class Queue, class Item>
 class Drain {
  public:
   explicit Drain(const engine::Setup& setup) : lanes_(setup.threads - 1) {}
@@ -51,7 +51,7 @@ class Drain {
     }
   }
 
-  std::vector<Lane<Adapter, Item>> lanes_;
+  std::vector<Lane<Queue, Item>> lanes_;
 };
 
 }  // namespace stressprim::spsc_queue::detail

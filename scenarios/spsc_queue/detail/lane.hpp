@@ -18,11 +18,9 @@ namespace stressprim::spsc_queue::detail {
 // The kinds of every scenario that uses a lane, in the order of their names.
 enum LaneKind : engine::Kind { pushed, received, handed_off };
 
-template <template <class> class Adapter, class Item>
+template <class Queue, class Item>
 class Lane {
  public:
-  using Queue = Adapter<Item>;
-
   static constexpr std::uint64_t most_in_flight = 64 * 1024;
 
   // Producer: pushes up to `count` items, as the limit allows, and returns how many.

@@ -20,7 +20,7 @@ inline engine::Scenario ping_pong_scenario() {
           .thread_multiple = 2};
 }
 
-template <template <class> class Adapter>
+template <class Queue>
 class PingPong {
  public:
   explicit PingPong(const engine::Setup& setup) : tables_(setup.threads / 2) {}
@@ -45,7 +45,7 @@ class PingPong {
   using Item = Word;
 
   struct alignas(stressprim::detail::cache_line) Padded {
-    Adapter<Item> queue;
+    Queue queue;
   };
   struct Table {
     Padded out;

@@ -17,7 +17,7 @@ inline engine::Scenario stream_scenario() {
           .thread_multiple = 2};
 }
 
-template <template <class> class Adapter, class Item>
+template <class Queue, class Item>
 class Stream {
  public:
   explicit Stream(const engine::Setup& setup) : lanes_(setup.threads / 2) {}
@@ -37,7 +37,7 @@ class Stream {
   }
 
  private:
-  std::vector<Lane<Adapter, Item>> lanes_;
+  std::vector<Lane<Queue, Item>> lanes_;
 };
 
 }  // namespace stressprim::spsc_queue::detail

@@ -19,10 +19,8 @@ struct CheckedItem {
   std::size_t position = 0;  // how many were pushed before it
 };
 
-template <template <class> class Adapter>
+template <class Queue>
 class Subject {
-  using Queue = Adapter<CheckedItem>;
-
  public:
   static constexpr check::Features features = (HasClear<Queue> ? has_clear : 0U) |
                                               (HasPopAll<Queue> ? has_pop_all : 0U) |
@@ -109,7 +107,8 @@ class Subject {
 // Registers an implementation for `stress` and `explore` alone.
 template <template <class> class Adapter>
 void add_subject(engine::Registry& registry, const std::string& name, engine::About about) {
-  registry.add(engine::Implementation{primitive_name, name, std::move(about), check::subject<Subject<Adapter>>()});
+  registry.add(
+      engine::Implementation{primitive_name, name, std::move(about), check::subject<Subject<Adapter<CheckedItem>>>()});
 }
 
 }  // namespace stressprim::spsc_queue::detail

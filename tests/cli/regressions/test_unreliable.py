@@ -92,6 +92,11 @@ def test_every_export_names_the_cause(stressprim, format):
     assert "unreliable" not in export(stressprim, ours([disturbed()]), format)
 
 
+def test_the_mark_survives_the_way_through_google_benchmarks_format(stressprim):
+    (stressprim.folder / "marked.json").write_text(export(stressprim, ours([disturbed("throughput")]), "gbench"))
+    assert CAUSE in stressprim("compare", "marked.json", "marked.json", exit=4).stdout
+
+
 def test_only_the_unreliable_figure_is_marked(stressprim):
     report = ours([disturbed("ratio")])
     rows = csv.DictReader(io.StringIO(export(stressprim, report, "csv")))

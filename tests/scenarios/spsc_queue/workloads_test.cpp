@@ -84,9 +84,9 @@ struct Turns {
 };
 
 template <Mishap mishap>
-using StreamOf = Stream<Suffering<mishap>::template Queue, Word>;
+using StreamOf = Stream<typename Suffering<mishap>::template Queue<Word>, Word>;
 template <Mishap mishap>
-using DrainOf = Drain<Suffering<mishap>::template Queue, Word>;
+using DrainOf = Drain<typename Suffering<mishap>::template Queue<Word>, Word>;
 
 TEST(QueueWorkloads, CountEachDeliveryOnceAndNothingElse) {
   Turns stream;
@@ -124,9 +124,9 @@ TEST(QueueWorkloads, AHandoffCountsFromWhenThePushWasDue) {
 TEST(QueueWorkloads, BurstFailsAQueueThatKeepsItsMemory) {
   if (stressprim::detail::checking_build) GTEST_SKIP() << "a sanitizer's allocator bypasses malloc's statistics";
   Turns turns;
-  turns.run<Burst<Suffering<Mishap::none>::Queue>>(false);
+  turns.run<Burst<Suffering<Mishap::none>::Queue<Event>>>(false);
   EXPECT_GT(turns.counters.at("retained_bytes"), 0);
-  EXPECT_THROW(Turns().run<Burst<Suffering<Mishap::hoard>::Queue>>(false), engine::Violation);
+  EXPECT_THROW(Turns().run<Burst<Suffering<Mishap::hoard>::Queue<Event>>>(false), engine::Violation);
 }
 
 template <class T>
@@ -136,7 +136,7 @@ struct AlwaysSeven {
 };
 
 TEST(QueueWorkloads, PingPongFailsOnAWrongReply) {
-  EXPECT_THROW(Turns().run<PingPong<AlwaysSeven>>(false), engine::Violation);
+  EXPECT_THROW(Turns().run<PingPong<AlwaysSeven<Word>>>(false), engine::Violation);
 }
 
 TEST(QueueWorkloads, ItemsNoticeDamage) {
