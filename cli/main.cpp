@@ -2,14 +2,14 @@
 #include <csignal>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <stressprim/cli/build_info.hpp>
-#include <stressprim/cli/commands.hpp>
-#include <stressprim/cli/interrupt.hpp>
-#include <stressprim/cli/requests.hpp>
-#include <stressprim/cli/streams.hpp>
-#include <stressprim/cli/terminal.hpp>
+#include <stressprim/scenarios/runner/build_info.hpp>
+#include <stressprim/cli/commands/commands.hpp>
+#include <stressprim/scenarios/runner/process/interrupt.hpp>
+#include <stressprim/scenarios/runner/process/requests.hpp>
+#include <stressprim/cli/text/streams.hpp>
+#include <stressprim/cli/text/terminal.hpp>
 #include <stressprim/results/errors.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>
 
@@ -46,10 +46,10 @@ Exit: 0 passed, 1 the code under test failed, 2 bad usage or input, 3 regression
 4 inconclusive, 5 the tool could not do its job.)";
 
 int run_command_line(int argc, char** argv) {
-  install_interrupt_handlers();
+  runner::install_interrupt_handlers();
   CLI::App app("Stress-tests and benchmarks concurrent primitives.", "stressprim");
   app.set_version_flag("--version",
-                       fmt::format("stressprim {} (commit {})", build_info().version, build_info().commit));
+                       fmt::format("stressprim {} (commit {})", runner::build_info().version, runner::build_info().commit));
   app.require_subcommand(1);
   std::map<std::string, Action> actions;
   std::vector<std::string> names;
@@ -69,9 +69,9 @@ int run_command_line(int argc, char** argv) {
 }
 
 int dispatch(int argc, char** argv) {
-  if (argc == 2 && argv[1] == serve_command) {
+  if (argc == 2 && argv[1] == runner::serve_command) {
     std::signal(SIGPIPE, SIG_IGN);  // or code under test that prints would seem to crash once the reader has gone
-    return Server::serve(request_handlers());
+    return runner::Server::serve(runner::request_handlers());
   }
   prepare_standard_streams();
   const int code = run_command_line(argc, argv);
@@ -91,7 +91,7 @@ int main(int argc, char** argv) {
   using namespace stressprim;
   try {
     return cli::dispatch(argc, argv);
-  } catch (const cli::Interrupted& interrupt) {
+  } catch (const runner::Interrupted& interrupt) {
     return cli::complain("interrupted", 128 + interrupt.signal);
   } catch (const CLI::Error& error) {
     return cli::complain(fmt::format("{}; see --help", error.what()), 2);

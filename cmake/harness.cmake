@@ -26,6 +26,13 @@ find_package(nlohmann_json REQUIRED)
 
 include("${CMAKE_CURRENT_LIST_DIR}/stressprim_plugin.cmake")
 
+# For code that is never timed, and is mostly CLI11's and nlohmann-json's templates: they are parsed once, and optimised
+# only lightly. Unoptimised, its copy of an inline function could be the one that timed code calls.
+function(stressprim_untimed target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endfunction()
+
 # stressprim_add_module(NAME SOURCE... [PEER])
 #
 # A plugin that ships with the program, which loads it without being told to. A peer has no twin.

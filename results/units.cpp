@@ -1,7 +1,7 @@
 #include <cmath>
 #include <initializer_list>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stressprim/results/units.hpp>
 

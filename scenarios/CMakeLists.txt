@@ -10,6 +10,7 @@ stressprim_install_headers(stressprim_plugin ${headers})
 add_subdirectory(engine)
 add_subdirectory(check)
 add_subdirectory(explore)
+add_subdirectory(runner)
 
 foreach(primitive spsc_queue cache state_vector lazy_config interner)
   add_subdirectory(${primitive})

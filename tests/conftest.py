@@ -35,7 +35,7 @@ class Program:
     @staticmethod
     def validated(text):
         report = json.loads(text)
-        jsonschema.validate(report, json.loads((SOURCE / "results/report.schema.json").read_text()))
+        jsonschema.validate(report, json.loads((SOURCE / "results/report/report.schema.json").read_text()))
         return report
 
 

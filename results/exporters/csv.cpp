@@ -1,9 +1,10 @@
 // Long form: one measurement a row, so the columns never change. A case with no measurement still gets a row.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <stressprim/results/describe.hpp>
-#include <stressprim/results/disturbance.hpp>
-#include <stressprim/results/export.hpp>
+#include <stressprim/results/report/describe.hpp>
+#include <stressprim/results/report/disturbance.hpp>
+#include <stressprim/results/exporters/export.hpp>
 
 namespace stressprim::results {
 namespace {

@@ -2,11 +2,11 @@
 // units, so every row is a time, and always in nanoseconds.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <stressprim/results/disturbance.hpp>
-#include <stressprim/results/export.hpp>
-#include <stressprim/results/json_writer.hpp>
+#include <stressprim/results/report/disturbance.hpp>
+#include <stressprim/results/exporters/export.hpp>
+#include <stressprim/results/json/writer.hpp>
 
 namespace stressprim::results {
 

@@ -3,10 +3,10 @@
 #include <bit>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <stressprim/results/disturbance.hpp>
-#include <stressprim/results/export.hpp>
+#include <stressprim/results/report/disturbance.hpp>
+#include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {

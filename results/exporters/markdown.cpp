@@ -2,10 +2,11 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <stressprim/results/describe.hpp>
-#include <stressprim/results/disturbance.hpp>
-#include <stressprim/results/export.hpp>
+#include <stressprim/results/report/describe.hpp>
+#include <stressprim/results/report/disturbance.hpp>
+#include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {

@@ -1,6 +1,6 @@
 # What stress and explore share.
 add_library(stressprim_check STATIC linearizability.cpp programs.cpp search.cpp text.cpp)
-target_link_libraries(stressprim_check PUBLIC stressprim::plugin PRIVATE fmt::fmt)
+target_link_libraries(stressprim_check PUBLIC stressprim::plugin stressprim_results PRIVATE fmt::fmt)
 
 # Rounds on real threads. It replaces operator new in whatever links it.
 add_library(stressprim_stress STATIC

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include <stressprim/scenarios/check/detail/program.hpp>
@@ -21,16 +20,12 @@ struct Event {
   std::uint64_t called = 0;        // stamps rise with time, and no two are equal
   std::uint64_t returned = never;  // a call that never returned may have taken effect, with `result`, or not
   std::uint32_t thread = 0;
-  std::uint32_t depth = 0;  // of nesting within other calls
-  std::uint32_t id = 0;     // the recorder's own, for `History::precedes`
+  std::uint32_t id = 0;     // the recorder's own, which finds it again in a counterexample
 };
 
 struct History {
   Config config;
   std::vector<Event> events;  // in any order; those that ended as `skipped` are passed over
-  // If set, an order weaker than real time, such as happens-before. It is asked only where `first` returned before
-  // `second` was called, and must be transitive.
-  std::function<bool(const Event& first, const Event& second)> precedes;
 };
 
 }  // namespace stressprim::check

@@ -85,8 +85,7 @@ Counterexample Checker::explain(const History& history, std::size_t short_enough
   const Event* impossible = part[fails - 1];
 
   std::vector<const Event*> kept(part.begin(), part.end());
-  // In a weaker order than real time, a later call may still come first.
-  if (!history.precedes) std::erase_if(kept, [&](const Event* event) { return event->called > impossible->returned; });
+  std::erase_if(kept, [&](const Event* event) { return event->called > impossible->returned; });
   for (std::size_t index = kept.size(); index-- > 0 && kept.size() > short_enough;) {
     if (kept[index] == impossible || !contract_.reads_only(kept[index]->call, kept[index]->result)) continue;
     std::vector<const Event*> fewer = kept;
@@ -97,7 +96,7 @@ Counterexample Checker::explain(const History& history, std::size_t short_enough
     fails = required;
   }
 
-  Counterexample found{.history = {.config = history.config, .precedes = history.precedes}, .impossible = fails - 1};
+  Counterexample found{.history = {.config = history.config}, .impossible = fails - 1};
   for (const Event* event : kept) found.history.events.push_back(*event);
   return found;
 }

@@ -42,12 +42,6 @@ std::size_t read_count(std::istream& in, std::size_t most) {
 
 }  // namespace
 
-std::size_t count_calls(const Program& program) {
-  std::size_t count = 0;
-  for (const auto* calls : lists_of(program)) count += calls->size();
-  return count;
-}
-
 Program shrink(const Contract& contract, Program program, const std::function<bool(const Program&)>& still_fails) {
   while (true) {
     auto candidates = smaller_programs(program);

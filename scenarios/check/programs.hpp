@@ -12,8 +12,6 @@
 
 namespace stressprim::check {
 
-std::size_t count_calls(const Program& program);
-
 // Drops threads and calls for as long as `still_fails` says so of what is left.
 Program shrink(const Contract& contract, Program program, const std::function<bool(const Program&)>& still_fails);
 

@@ -63,9 +63,8 @@ bool Search::place(std::size_t event, std::size_t state, std::size_t first, bool
 bool Search::may_be_next(std::size_t event, std::size_t first) const {
   if (is_placed(event)) return false;
   const Event& candidate = *problem_.events[event];
-  const auto& precedes = problem_.history->precedes;
   for (std::size_t other = first; problem_.events[other]->returned < candidate.called; ++other) {
-    if (!is_placed(other) && (!precedes || precedes(*problem_.events[other], candidate))) return false;
+    if (!is_placed(other)) return false;
   }
   return true;
 }

@@ -4,17 +4,16 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <stressprim/scenarios/check/detail/contract.hpp>
 #include <stressprim/scenarios/check/linearizability.hpp>
+#include <stressprim/results/report/report.hpp>
 
 namespace stressprim::check {
 
 // With the allocation that was made to fail, if any.
 std::string to_text(const Contract& contract, const Call& call);
-
-// What a call that has ended gave.
-std::string result_text(const Contract& contract, const Event& event);
 
 // ", in push(1) on thread 0", for the end of a message.
 std::string during_text(const Contract& contract, const Event& event);
@@ -22,10 +21,9 @@ std::string during_text(const Contract& contract, const Event& event);
 // A line for each list of calls.
 std::string to_text(const Contract& contract, const Program& program);
 
-// A column for each thread, with time running down. The event `marked` is pointed out as impossible.
-std::string to_columns(const Contract& contract, const History& history, std::optional<std::size_t> marked = {});
-// The same, under a line for the configuration.
-std::string to_text(const Contract& contract, const History& history, std::optional<std::size_t> marked = {});
+// For a report, in the order of their beginnings. `impossible` is an index into the history's events.
+std::vector<results::Event> to_events(const Contract& contract, const History& history,
+                                      std::optional<std::size_t> impossible = {});
 
 // One sentence that names the impossible result.
 std::string to_sentence(const Contract& contract, const Counterexample& counterexample);

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stressprim/scenarios/engine/catalog.hpp>
 

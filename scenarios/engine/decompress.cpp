@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <bzlib.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>

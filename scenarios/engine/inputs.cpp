@@ -2,7 +2,7 @@
 #include <cstring>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stressprim/scenarios/engine/detail/random.hpp>
 #include <stressprim/scenarios/engine/inputs.hpp>

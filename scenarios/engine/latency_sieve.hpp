@@ -5,7 +5,7 @@
 #include <deque>
 #include <vector>
 
-#include <stressprim/results/histogram.hpp>
+#include <stressprim/results/statistics/histogram.hpp>
 #include <stressprim/scenarios/engine/disturbances.hpp>
 
 namespace stressprim::engine {

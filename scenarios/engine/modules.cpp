@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stressprim/scenarios/engine/modules.hpp>
 

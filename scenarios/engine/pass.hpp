@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <stressprim/results/histogram.hpp>
+#include <stressprim/results/statistics/histogram.hpp>
 #include <stressprim/scenarios/engine/detail/registry.hpp>
 #include <stressprim/scenarios/engine/retake.hpp>
 #include <stressprim/scenarios/engine/window.hpp>

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include <stressprim/results/disturbance.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/scenarios/engine/clean_part.hpp>
 #include <stressprim/scenarios/engine/pass_audit.hpp>
 

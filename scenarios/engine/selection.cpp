@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stressprim/scenarios/engine/selection.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>

@@ -38,5 +38,3 @@ add_library(stressprim_exploration STATIC
 target_link_libraries(stressprim_exploration
   PUBLIC stressprim_explore_runtime $<TARGET_OBJECTS:stressprim_explore_runtime> stressprim_check stressprim_results
   PRIVATE PkgConfig::libdw PkgConfig::capstone fmt::fmt)
-
-add_subdirectory("${PROJECT_SOURCE_DIR}/cli/explorer" explorer)

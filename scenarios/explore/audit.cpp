@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stressprim/scenarios/engine/detail/errors.hpp>
 #include <stressprim/scenarios/explore/assembly.hpp>

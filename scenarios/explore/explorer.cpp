@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stressprim/scenarios/check/programs.hpp>
 #include <stressprim/scenarios/check/text.hpp>
@@ -100,19 +100,6 @@ std::vector<std::string> warnings_about(const SearchResult& found) {
   return warnings;
 }
 
-std::vector<results::Event> events_of(const check::Contract& contract, const check::History& history,
-                                      std::optional<std::uint32_t> culprit) {
-  std::vector<results::Event> events;
-  for (const check::Event& event : history.events) {
-    if (event.result.status == check::skipped) continue;
-    const bool pending = event.returned == check::never;
-    events.push_back({static_cast<int>(event.thread), check::to_text(contract, event.call),
-                      pending ? "" : check::result_text(contract, event), event.called, pending ? 0 : event.returned,
-                      pending, event.id == culprit});
-  }
-  return events;
-}
-
 }  // namespace
 
 Explorer::Explorer(const Target& target)
@@ -182,7 +169,7 @@ results::Failure Explorer::describe(const Witness& witness, const Outcome& outco
     return fmt::format("return {}{}", contract.text(event.call, event.result),
                        event.id == culprit ? "  <-- impossible" : "");
   };
-  failure.history = events_of(contract, trial_.history(), culprit);
+  failure.history = check::to_events(contract, trial_.history(), culprit);
   failure.steps = narrate(outcome, twin_, call_text);
   failure.replay = {{"program", check::encode(witness.program)},
                     {"schedule", encode(outcome.schedule)},

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include <stressprim/results/report.hpp>
+#include <stressprim/results/report/report.hpp>
 #include <stressprim/scenarios/engine/catalog.hpp>
 #include <stressprim/scenarios/explore/search.hpp>
 #include <stressprim/scenarios/explore/twin.hpp>

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <stressprim/results/report.hpp>
+#include <stressprim/results/report/report.hpp>
 #include <stressprim/scenarios/explore/scope.hpp>
 #include <stressprim/scenarios/explore/twin.hpp>
 

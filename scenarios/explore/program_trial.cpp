@@ -69,7 +69,6 @@ void ProgramTrial::begin(const check::Call& call) noexcept {
   history_.events.push_back({.call = call,
                              .called = ++stamp_,
                              .thread = actor == main_actor ? 0U : actor,
-                             .depth = static_cast<std::uint32_t>(open_calls_[actor].size()),
                              .id = index});
   open_calls_[actor].push_back(index);
   runtime_.begin_call(index);

@@ -3,10 +3,10 @@
 #include <cstdlib>
 #include <optional>
 
-#include <stressprim/results/comparison.hpp>
-#include <stressprim/results/export.hpp>
-#include <stressprim/results/merge.hpp>
-#include <stressprim/results/report_json.hpp>
+#include <stressprim/results/comparison/comparison.hpp>
+#include <stressprim/results/exporters/export.hpp>
+#include <stressprim/results/report/merge.hpp>
+#include <stressprim/results/report/json.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace stressprim::results;

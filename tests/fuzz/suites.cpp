@@ -2,18 +2,18 @@
 #include <cstdint>
 #include <span>
 
-#include <stressprim/cli/suite.hpp>
-#include <stressprim/results/metric.hpp>
+#include <stressprim/scenarios/runner/suite.hpp>
+#include <stressprim/results/comparison/metric.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
 
 namespace {
 
 using namespace stressprim;
 
-void parse_selection(cli::SelectionText text) {
+void parse_selection(runner::SelectionText text) {
   text.input.clear();  // so that no file is opened at random
   engine::Inputs inputs;
-  cli::parse_entry(text, inputs);
+  runner::parse_entry(text, inputs);
   for (const auto& [name, threshold] : text.gate) static_cast<void>(results::parse_metric(name, threshold));
   for (const auto& [name, values] : text.settings) {
     const engine::Parameter parameter{.initial = name == "skew" ? engine::Value(1.0) : engine::Value(std::int64_t{1})};
@@ -30,7 +30,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   engine::MemoryFile file;
   file.append(std::as_bytes(std::span(data, size)));
   try {
-    for (const cli::SelectionText& text : cli::load_suite(file.path())) parse_selection(text);
+    for (const runner::SelectionText& text : runner::load_suite(file.path())) parse_selection(text);
   } catch (const engine::BadInput&) {
     return 0;
   } catch (const results::InputError&) {

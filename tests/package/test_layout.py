@@ -31,6 +31,6 @@ def test_includes_run_one_way(source):
 
 
 def test_the_check_sees_a_wrong_include():
-    assert forbidden_includes("core", "#include <stressprim/results/report.hpp>")
+    assert forbidden_includes("core", "#include <stressprim/results/report/report.hpp>")
     assert forbidden_includes("cli", "#include <stressprim/scenarios/cache/plugin.hpp>")
     assert forbidden_includes("results", '#include "../core/cache.hpp"')

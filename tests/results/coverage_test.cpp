@@ -5,8 +5,8 @@
 
 #include <gtest/gtest.h>
 
-#include <stressprim/results/comparison.hpp>
-#include <stressprim/results/sequential.hpp>
+#include <stressprim/results/comparison/comparison.hpp>
+#include <stressprim/results/comparison/sequential.hpp>
 
 namespace stressprim::results {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include <stressprim/results/disturbance.hpp>
-#include <stressprim/results/sequential.hpp>
+#include <stressprim/results/report/disturbance.hpp>
+#include <stressprim/results/comparison/sequential.hpp>
 
 namespace stressprim::results {
 namespace {

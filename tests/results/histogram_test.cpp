@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include <stressprim/results/histogram.hpp>
+#include <stressprim/results/statistics/histogram.hpp>
 
 namespace stressprim::results {
 namespace {

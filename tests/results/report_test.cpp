@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include <stressprim/results/export.hpp>
-#include <stressprim/results/report_json.hpp>
+#include <stressprim/results/exporters/export.hpp>
+#include <stressprim/results/report/json.hpp>
 
 namespace stressprim::results {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stressprim/scenarios/check/stress/finding.hpp>
 #include <stressprim/scenarios/check/text.hpp>

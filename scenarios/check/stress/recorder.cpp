@@ -164,7 +164,6 @@ void Recorder::begin(const Call& call) {
   Event& event = log_->events.emplace_back();
   event.call = call;
   event.thread = static_cast<std::uint32_t>(thread_);
-  event.depth = static_cast<std::uint32_t>(open_.size());
   event.called = stamp();
   open_.push_back(log_->events.size() - 1);
   publish();

@@ -23,8 +23,6 @@ Event saw(std::uint32_t thread, std::int64_t value, std::uint64_t called, std::u
 
 Verdict verdict_of(std::vector<Event> events) { return Checker(*registers).check({.events = std::move(events)}); }
 
-bool same_thread(const Event& first, const Event& second) { return first.thread == second.thread; }
-
 TEST(Linearizability, OverlappingCallsTakeEitherOrder) {
   EXPECT_EQ(verdict_of({wrote(0, 1, 1, 4), saw(1, 0, 2, 3)}), Verdict::linearizable);
   EXPECT_EQ(verdict_of({wrote(0, 1, 1, 4), saw(1, 1, 2, 3)}), Verdict::linearizable);
@@ -35,16 +33,6 @@ TEST(Linearizability, ACallThatNeverReturnedMayOrMayNotTakeEffect) {
   EXPECT_EQ(verdict_of({wrote(0, 1, 1, never), saw(1, 0, 2, 3)}), Verdict::linearizable);
   EXPECT_EQ(verdict_of({wrote(0, 1, 1, never), saw(1, 1, 2, 3)}), Verdict::linearizable);
   EXPECT_EQ(verdict_of({saw(1, 1, 1, 2), wrote(0, 1, 3, never)}), Verdict::violation);
-}
-
-TEST(Linearizability, AWeakerOrderAllowsAStaleReadOnAnotherThreadOnly) {
-  History history{.events = {wrote(0, 1, 1, 2), saw(1, 0, 3, 4)}};
-  Checker checker(*registers);
-  EXPECT_EQ(checker.check(history), Verdict::violation);
-  history.precedes = same_thread;
-  EXPECT_EQ(checker.check(history), Verdict::linearizable);
-  history.events.push_back(saw(0, 0, 5, 6));
-  EXPECT_EQ(checker.check(history), Verdict::violation);
 }
 
 TEST(Linearizability, AnExhaustedBudgetIsInconclusive) {
@@ -81,12 +69,8 @@ TEST(Linearizability, ExplainsWithOnlyWhatMatters) {
                                    wrote(0, 2, 9, 10), saw(1, 5, 11, 12)}};
   const Counterexample found = Checker(*registers).explain(history);
   EXPECT_EQ(to_sentence(*registers, found), "read() -> 0 on thread 1 is impossible: no order of the calls allows it");
-  EXPECT_EQ(to_text(*registers, found.history, found.impossible),
-            "thread 0     | thread 1\n"
-            "write(1) ... |\n"
-            "             | read() -> 1\n"
-            "             | read() -> 0  <== impossible\n"
-            "... -> done  |\n");
+  const std::vector<results::Event> events{{0, "write(1)", "", 3, 8}, {1, "read()", "1", 4, 5}, {1, "read()", "0", 6, 7, false, true}};
+  EXPECT_EQ(to_events(*registers, found.history, found.impossible), events);
 }
 
 History random_history(engine::Random& random) {
@@ -101,7 +85,6 @@ History random_history(engine::Random& random) {
     const auto value = static_cast<std::int64_t>(random.below(2));
     history.events.push_back((random.chance(0.4) ? wrote : saw)(thread, value, called, returned));
   }
-  if (random.chance(0.5)) history.precedes = same_thread;
   return history;
 }
 
@@ -116,7 +99,7 @@ bool some_permutation_fits(const History& history) {
       fits = RegisterModel::step(state, event.call, event.result);
       for (std::size_t j = i + 1; j < order.size(); ++j) {
         const Event& later = history.events[order[j]];
-        if (later.returned < event.called && (!history.precedes || history.precedes(later, event))) fits = false;
+        if (later.returned < event.called) fits = false;
       }
     }
     if (fits) return true;
@@ -133,7 +116,7 @@ TEST(Linearizability, AgreesWithTryingEveryPermutation) {
     const History history = random_history(random);
     const bool fits = some_permutation_fits(history);
     ASSERT_EQ(checker.check(history), fits ? Verdict::linearizable : Verdict::violation)
-        << to_text(*registers, history);
+        << "history " << i;
     if (fits) continue;
     ++violations;
     EXPECT_FALSE(some_permutation_fits(checker.explain(history).history));

@@ -1,4 +1,5 @@
 // Each of the runner's checks, on a register that is broken in just that way.
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -102,8 +103,8 @@ std::string failure_with(Flaw planted) {
   engine::Workers workers(2);
   const Finding finding =
       stress(workers, planted, {.patience = planted == Flaw::crashes ? 60s : 300ms}).finding.value();
-  std::fprintf(stderr, "%s: %s\n%s", finding.kind.c_str(), finding.message.c_str(),
-               to_text(*register_contract, finding.history).c_str());
+  const bool pending = std::ranges::any_of(to_events(*register_contract, finding.history), &results::Event::pending);
+  std::fprintf(stderr, "%s: %s%s", finding.kind.c_str(), finding.message.c_str(), pending ? "; a call never returned" : "");
   ::_exit(finding.workers_stuck ? finding.signal : 1);
 }
 
@@ -146,7 +147,7 @@ TEST(Rounds, ALostUpdateIsShrunkAndStillAViolation) {
   engine::Workers workers(4);
   const Finding finding = stress(workers, Flaw::lost_update).finding.value();
   EXPECT_EQ(finding.kind, "wrong-result");
-  EXPECT_LE(finding.history.events.size(), 5U) << to_text(*register_contract, finding.history);
+  EXPECT_LE(finding.history.events.size(), 5U) << finding.message;
   EXPECT_EQ(Checker(*register_contract).check(finding.history), Verdict::violation);
 }
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <stressprim/results/disturbance.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/scenarios/engine/spans.hpp>
 
 #include "simulated_machine.hpp"

@@ -1,0 +1,44 @@
+#include <stressprim/cli/text/comparison_table.hpp>
+#include <stressprim/cli/text/terminal.hpp>
+#include <stressprim/results/report/describe.hpp>
+#include <stressprim/results/report/disturbance.hpp>
+
+namespace stressprim::cli {
+namespace {
+
+Tone tone_of_comparison(const results::Case& compared) {
+  const results::Exit code = exit_code(compared);
+  if (code == results::Exit::inconclusive) return Tone::warning;
+  if (code != results::Exit::passed) return Tone::bad;
+  return compared.verdict == results::Verdict::improved ? Tone::good : Tone::plain;
+}
+
+void add_comparison_rows(Table& table, const results::Case& compared) {
+  const Tone tone = tone_of_comparison(compared);
+  if (compared.findings.empty()) {
+    table.add_spanning({compared.id, std::string(outcome(compared)), explanation(compared)}, tone);
+  }
+  for (const results::Finding& finding : compared.findings) {
+    table.add({&finding == &compared.findings.front() ? compared.id : "", std::string(name(finding.verdict)),
+               describe_metric(finding), describe_value(finding, finding.base), describe_value(finding, finding.head),
+               finding.change ? describe(*finding.change) : ""},
+              finding.verdict == compared.verdict ? tone : Tone::plain);
+    if (!finding.reason.empty()) table.add_spanning({"", finding.reason});
+  }
+  // A finding's reason has the cause already.
+  if (compared.findings.empty()) {
+    for (const std::string& doubt : describe_unreliable(compared)) table.add_spanning({"", doubt}, Tone::warning);
+  }
+  for (const std::string& warning : compared.warnings) table.add_spanning({"", "warning: " + warning}, Tone::warning);
+}
+
+}  // namespace
+
+std::string comparison_table(const results::Report& report, std::FILE* screen) {
+  Table table("", "<<<>><");
+  table.add({"case", "verdict", "metric", "old", "new", "change (95% interval)"}, Tone::heading);
+  for (const results::Case* compared : worst_first(report)) add_comparison_rows(table, *compared);
+  return table.text(screen) + "\n" + tally(report) + "\n";
+}
+
+}  // namespace stressprim::cli

@@ -1,0 +1,49 @@
+// Shows a procedure's work as it goes: progress and warnings on standard error, and results beside the report.
+#pragma once
+
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <stressprim/cli/text/progress.hpp>
+#include <stressprim/scenarios/runner/observer.hpp>
+
+namespace stressprim::cli {
+
+class Console final : public runner::Observer {
+ public:
+  using TaskText = std::string (*)(const std::string& label, const std::vector<results::Case>&, std::FILE* screen);
+  using SummaryText = std::string (*)(const results::Report&, std::FILE* screen);
+
+  // Without `task_text`, nothing is shown until the summary.
+  Console(TaskText task_text, SummaryText summary_text) : task_text_(task_text), summary_text_(summary_text) {}
+
+  void warn(const std::string& warning) override;
+  void planned(std::size_t cases, const std::string& output) override;
+  void begin(const std::string& label, std::size_t cases) override;
+  void advance(double fraction) override { progress_->update(fraction); }
+  void finished(const std::vector<results::Case>& cases) override;
+  void completed(const results::Report& report) override { print(summary_text_(report, screen_)); }
+  void saved() override;
+
+ private:
+  void print(const std::string& text);
+
+  TaskText task_text_;
+  SummaryText summary_text_;
+  std::optional<Progress> progress_;
+  std::FILE* screen_ = stdout;
+  std::string output_;
+  std::string label_;
+};
+
+// A TaskText that shows the cases one by one.
+template <std::string (*case_text)(const results::Case&, std::FILE*)>
+std::string each_case(const std::string&, const std::vector<results::Case>& cases, std::FILE* screen) {
+  std::string text;
+  for (const results::Case& one : cases) text += case_text(one, screen);
+  return text;
+}
+
+}  // namespace stressprim::cli

@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <stressprim/results/report/describe.hpp>
+#include <stressprim/results/comparison/metric.hpp>
+#include <stressprim/results/units.hpp>
+
+namespace stressprim::results {
+
+std::string_view outcome(const Case& one) {
+  const bool went_wrong = one.status == Status::failed || one.status == Status::error;
+  return one.verdict && !went_wrong ? name(*one.verdict) : name(one.status);
+}
+
+std::string explanation(const Case& one) {
+  if (one.failure) return one.failure->kind + ": " + one.failure->message;
+  std::string text = one.reason;
+  for (const Finding& finding : one.findings) {
+    if (finding.verdict != Verdict::regressed || !finding.change) continue;
+    text += fmt::format("{}{} changed by {}, beyond the threshold of {}", text.empty() ? "" : "; ",
+                        describe_metric(finding), describe(*finding.change), format_change(finding.threshold));
+  }
+  return text;
+}
+
+std::string describe(const Failure& failure) {
+  std::string text = failure.kind + ": " + failure.message;
+  for (const Event& event : failure.history) {
+    text += fmt::format("\nthread {}, from {}{}: {}", event.thread, event.start,
+                        event.pending ? ", unfinished" : fmt::format(" to {}", event.end), event.operation);
+    if (!event.result.empty()) text += " -> " + event.result;
+    if (event.culprit) text += "  (at fault)";
+  }
+  for (const Step& step : failure.steps) {
+    text += fmt::format("\nthread {}: {}", step.thread, step.what);
+    if (!step.file.empty()) text += fmt::format(" at {}:{}", step.file, step.line);
+  }
+  if (!failure.rerun.empty()) text += "\nto rerun: " + failure.rerun;
+  return text;
+}
+
+std::string describe(const Change& change) {
+  const std::string estimate = format_change(change.estimate);
+  if (!change.interval) return estimate;
+  return fmt::format("{} ({} to {})", estimate, format_change(change.interval->low),
+                     format_change(change.interval->high));
+}
+
+std::string describe(const Estimate& throughput) {
+  const std::string middle = format_rate(throughput.median);
+  if (!throughput.interval) return middle;
+  return fmt::format("{} ({} to {})", middle, format_rate(throughput.interval->low),
+                     format_rate(throughput.interval->high));
+}
+
+std::string describe_value(const Finding& finding, std::optional<double> value) {
+  if (!value) return "-";
+  const Metric metric{.name = finding.metric};
+  if (metric.is_throughput()) return format_time(nanoseconds_per_second / *value);
+  return metric.is_latency() ? format_time(*value) : format_count(*value);
+}
+
+std::string describe_metric(const Finding& finding) {
+  return finding.metric == throughput_metric ? "time" : finding.metric;
+}
+
+std::vector<const Case*> worst_first(const Report& report) {
+  const auto harm = [](const Case* one) {
+    return std::tuple(gravity(exit_code(*one)), one->status != Status::skipped || one->verdict.has_value(),
+                      one->time_change ? one->time_change->estimate : 0);
+  };
+  std::vector<const Case*> cases;
+  for (const Case& one : report.cases) cases.push_back(&one);
+  std::stable_sort(cases.begin(), cases.end(), [&](const Case* a, const Case* b) { return harm(a) > harm(b); });
+  return cases;
+}
+
+std::string tally(const Report& report) {
+  std::string text;
+  for (const std::string_view word : {"error", "failed", "regressed", "missing", "inconclusive", "improved", "new",
+                                      "unchanged", "passed", "skipped"}) {
+    const auto count =
+        std::count_if(report.cases.begin(), report.cases.end(), [&](const Case& one) { return outcome(one) == word; });
+    if (count != 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, word);
+  }
+  if (text.empty()) text = "no cases";
+  const auto unreliable =
+      std::count_if(report.cases.begin(), report.cases.end(), [](const Case& one) { return !one.unreliable.empty(); });
+  if (unreliable != 0) text += fmt::format("; {} with unreliable figures", unreliable);
+  return report.complete ? text : text + " (incomplete)";
+}
+
+}  // namespace stressprim::results

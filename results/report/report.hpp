@@ -1,0 +1,239 @@
+// What every command that runs or compares cases produces. Members are named as the keys of the JSON file, which
+// docs/report.md describes; an empty text, an empty list and an absent optional are mostly left out of it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <stressprim/results/errors.hpp>
+#include <stressprim/results/statistics/histogram.hpp>
+#include <stressprim/results/statistics/median.hpp>
+
+namespace stressprim::results {
+
+inline constexpr int schema_version = 1;
+
+enum class Status { passed, failed, inconclusive, skipped, error };
+inline constexpr std::array<std::string_view, 5> status_names{"passed", "failed", "inconclusive", "skipped", "error"};
+
+enum class Verdict { unchanged, improved, regressed, inconclusive, missing, new_case };
+inline constexpr std::array<std::string_view, 6> verdict_names{"unchanged",    "improved", "regressed",
+                                                               "inconclusive", "missing",  "new"};
+
+constexpr std::string_view name(Status status) { return status_names[static_cast<std::size_t>(status)]; }
+constexpr std::string_view name(Verdict verdict) { return verdict_names[static_cast<std::size_t>(verdict)]; }
+
+struct Percentile {
+  std::string_view name;
+  double fraction;
+};
+inline constexpr std::array<Percentile, 4> percentiles{{{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p999", 0.999}}};
+
+using Value = std::variant<std::int64_t, double, std::string>;
+using Params = std::vector<std::pair<std::string, Value>>;
+using Numbers = std::map<std::string, double>;
+using Causes = std::map<std::string, std::string>;  // by figure: why it cannot be trusted
+
+// The machine and the build.
+struct Context {
+  std::string version;
+  std::string commit;
+  std::string compiler;
+  std::string flags;
+  std::string cpu;
+  int usable_cpus = 0;
+  std::optional<double> cpu_quota;  // in CPUs
+  std::string affinity;             // such as "0-3,8"
+  double clock_overhead_ns = 0;
+  double clock_resolution_ns = 0;
+  std::string date;  // ISO 8601
+  std::string host;
+  std::string kernel;
+  std::vector<std::string> command_line;
+  bool operator==(const Context&) const = default;
+};
+
+struct Shard {
+  int index = 1;  // K of --shard K/N, from 1
+  int count = 1;
+  std::string selection;             // a digest of the whole selection, the same in each of its shards
+  std::uint64_t selected_cases = 0;  // in all the shards together
+  bool operator==(const Shard&) const = default;
+};
+
+struct Repetition {
+  std::uint64_t operations = 0;
+  double seconds = 0;
+  double throughput = 0;  // operations a second, over all workers
+  std::vector<std::uint64_t> worker_operations;
+  double cpu_seconds = 0;
+  std::uint64_t voluntary_switches = 0;
+  std::uint64_t involuntary_switches = 0;
+  std::uint64_t peak_memory_bytes = 0;
+  std::optional<double> round_trip_ns;  // between two cores
+  Numbers counters;
+  std::map<std::string, Numbers> latency_ns;  // this repetition's percentiles by kind; `add_repetition` fills it
+  Causes disturbed;
+  std::uint64_t retakes = 0;
+  std::optional<double> dropped_seconds;  // disturbed time that the throughput leaves out; absent if nobody looked
+  std::optional<double> steal_seconds;
+  bool operator==(const Repetition&) const = default;
+};
+
+struct Latency {
+  Histogram histogram;  // over all workers and repetitions
+  // Percentile to cause: "few_samples" or "clock_resolution". `summarise` fills it.
+  std::map<std::string, std::string> unreliable;
+  bool operator==(const Latency&) const = default;
+};
+
+// One operation of a failing history.
+struct Event {
+  int thread = 0;
+  std::string operation;
+  std::string result;
+  std::uint64_t start = 0;  // only the order of these times has a meaning
+  std::uint64_t end = 0;
+  bool pending = false;  // it never returned, so it has no end
+  bool culprit = false;
+  bool operator==(const Event&) const = default;
+};
+
+// One step of an interleaving.
+struct Step {
+  int thread = 0;
+  std::string what;
+  std::string file;
+  int line = 0;
+  bool operator==(const Step&) const = default;
+};
+
+struct Failure {
+  std::string kind;
+  std::string message;
+  int signal = 0;
+  std::string rerun;  // a shell command
+  std::vector<Event> history;
+  std::vector<Step> steps;
+  std::string schedule_hash;
+  std::map<std::string, std::string> replay;
+  bool operator==(const Failure&) const = default;
+};
+
+struct Rate {
+  double offered = 0;
+  bool sustained = true;
+  bool operator==(const Rate&) const = default;
+};
+
+struct Input {
+  std::string name;
+  std::string digest;
+  bool operator==(const Input&) const = default;
+};
+
+// A relative change: 0.1 is 10% more. That of throughput is given as the change in an operation's time.
+struct Change {
+  double estimate = 0;
+  std::optional<Interval> interval;
+  bool operator==(const Change&) const = default;
+};
+
+// The verdict on one metric of a compared case.
+struct Finding {
+  std::string metric;
+  double threshold = 0;  // negative if a fall is the regression
+  Verdict verdict = Verdict::inconclusive;
+  std::optional<double> base;  // the metric's typical value on each side
+  std::optional<double> head;
+  std::optional<Change> change;
+  std::optional<double> detectable;  // if inconclusive, the smallest change that would have been called a regression
+  std::uint64_t samples = 0;         // pairs of processes in a gate, else repetitions of the side that has fewer
+  std::string reason;                // if inconclusive, why
+  bool operator==(const Finding&) const = default;
+};
+
+struct Case {
+  std::string id;
+  std::string primitive;
+  std::string scenario;
+  std::string implementation;
+  std::string kind;
+  int threads = 0;
+  Params params;
+  std::uint64_t seed = 0;
+  std::optional<Rate> rate;
+  std::optional<Input> input;
+
+  Status status = Status::passed;
+  std::string reason;  // why it is skipped, inconclusive or in error
+  std::optional<Failure> failure;
+  std::optional<Estimate> throughput;
+  std::optional<Estimate> ratio;  // of throughput to the reference's, over paired repetitions
+  std::map<std::string, Latency> latency_ns;
+  Numbers counters;
+  std::vector<Repetition> repetitions;
+  std::vector<std::string> warnings;
+  std::vector<std::string> unchecked;
+  Causes unreliable;
+
+  std::optional<Verdict> verdict;  // the worst of the findings
+  std::optional<Change> time_change;
+  std::vector<Finding> findings;
+
+  std::optional<std::size_t> source;  // in a merged report, an index into `Report::sources`
+  bool operator==(const Case&) const = default;
+};
+
+// One of the reports that a merged report was made from.
+struct Source {
+  std::string file;
+  std::optional<Shard> shard;
+  Context context;
+  std::optional<Context> base_context;
+  bool operator==(const Source&) const = default;
+};
+
+struct Report {
+  std::string command;
+  bool complete = false;
+  Context context;
+  std::optional<Context> base_context;  // of the old side of a comparison; `context` is then the new side's
+  std::optional<Shard> shard;
+  std::vector<Source> sources;
+  std::vector<std::string> warnings;  // about the whole report
+  std::vector<Case> cases;
+  bool operator==(const Report&) const = default;
+};
+
+// Appends a repetition and merges its latencies, by kind, into the case's.
+void add_repetition(Case& measured, Repetition repetition, const std::map<std::string, Histogram>& latency_ns = {});
+
+// Derives the case's throughput and counters from its repetitions, and marks its unreliable figures.
+void summarise(Case& measured, double clock_resolution_ns);
+
+// Whether the median repetition came near the offered rate. There must be at least one.
+[[nodiscard]] bool is_sustained(const Rate& rate, std::vector<double> achieved_rates);
+
+// Marks the case as failed, and drops every figure of its speed.
+void fail(Case& failed, Failure failure);
+
+// The throughput of each repetition, in order: what `paired_ratio` takes.
+[[nodiscard]] std::vector<double> throughputs(const Case& measured);
+
+[[nodiscard]] Exit exit_code(const Case& finished);
+// The gravest of its cases' codes, in the order 5, 1, 3, 4. An incomplete report is inconclusive at best, and so is
+// an empty one, unless it is a shard.
+[[nodiscard]] Exit exit_code(const Report& report, bool allow_inconclusive = false);
+
+// Orders exit codes: a graver one has a larger number.
+[[nodiscard]] int gravity(Exit code);
+
+}  // namespace stressprim::results

@@ -1,0 +1,41 @@
+# The child's side of the protocol, which the explorer shares.
+set(serving process/channel.cpp process/serve.cpp)
+add_library(stressprim_serve STATIC ${serving})
+target_link_libraries(stressprim_serve PUBLIC stressprim_engine fmt::fmt nlohmann_json::nlohmann_json)
+stressprim_untimed(stressprim_serve)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(REMOVE_ITEM sources ${serving} explore/explorer_main.cpp)
+add_library(stressprim_runner STATIC ${sources})
+target_link_libraries(stressprim_runner PUBLIC stressprim_serve PRIVATE stressprim_stress)
+stressprim_untimed(stressprim_runner)
+
+if(TARGET stressprim_exploration)
+  add_executable(stressprim-explorer explore/explorer_main.cpp)
+  target_link_libraries(stressprim-explorer PRIVATE stressprim_exploration stressprim_serve)
+  set_target_properties(stressprim-explorer PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${STRESSPRIM_MODULE_DIR}")
+  stressprim_untimed(stressprim-explorer)
+  install(TARGETS stressprim-explorer RUNTIME DESTINATION "${STRESSPRIM_MODULE_DIR}")
+endif()
+
+# What build_info.cpp says. With flags of its own it is left out of unity builds, so a commit recompiles it alone.
+add_custom_target(stressprim_commit
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.h"
+          -P "${PROJECT_SOURCE_DIR}/cmake/stamp_commit.cmake"
+  BYPRODUCTS commit.h VERBATIM)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
+set(flags "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${configuration}}")
+if(STRESSPRIM_SANITIZE)
+  string(APPEND flags " -fsanitize=${STRESSPRIM_SANITIZE}")
+endif()
+if(STRESSPRIM_PORTABLE)
+  string(APPEND flags " -DSTRESSPRIM_PORTABLE")
+endif()
+string(STRIP "${flags}" flags)
+string(REGEX REPLACE "([\"\\\\])" "\\\\\\1" flags "${flags}")
+set_source_files_properties(build_info.cpp PROPERTIES
+  OBJECT_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/commit.h"
+  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}"
+  COMPILE_DEFINITIONS "STRESSPRIM_VERSION=\"${PROJECT_VERSION}\";STRESSPRIM_FLAGS=\"${flags}\";\
+STRESSPRIM_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")

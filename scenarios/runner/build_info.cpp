@@ -1,0 +1,9 @@
+#include <stressprim/scenarios/runner/build_info.hpp>
+
+#include "commit.h"
+
+namespace stressprim::runner {
+
+BuildInfo build_info() { return {STRESSPRIM_VERSION, STRESSPRIM_COMMIT, STRESSPRIM_COMPILER, STRESSPRIM_FLAGS}; }
+
+}  // namespace stressprim::runner

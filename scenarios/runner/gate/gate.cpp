@@ -1,0 +1,154 @@
+// Whether HEAD is slower than BASE, from measurements that are paired in time.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <stressprim/scenarios/runner/gate/case.hpp>
+#include <stressprim/scenarios/runner/jobs.hpp>
+#include <stressprim/scenarios/runner/output.hpp>
+#include <stressprim/scenarios/runner/session.hpp>
+#include <stressprim/results/comparison/comparison.hpp>
+#include <stressprim/scenarios/engine/quantities.hpp>
+#include <stressprim/scenarios/runner/procedures.hpp>
+
+namespace stressprim::runner {
+namespace {
+
+// Finds the cases that either side makes of the selections.
+class GatePlanner {
+ public:
+  GatePlanner(GateSide& base, GateSide& head) : base_(base), head_(head) {}
+
+  std::vector<engine::CaseGroup> expand(const Entry& entry) {
+    const std::vector<results::Metric> metrics = metrics_of(entry.text);
+    std::vector<engine::CaseGroup> groups = plan_both(entry.selection);
+    for (const engine::CaseGroup& group : groups) {
+      for (const engine::CaseSpec& spec : group) {
+        if (runs(base_, spec.id) && runs(head_, spec.id)) metrics_[spec.id] = metrics;
+        // A case that only HEAD's plugin has is new, so nothing of that plugin is compared through it.
+        uses_plugin_ = uses_plugin_ || (runs(base_, spec.id) && (is_own(base_, spec.id) || is_own(head_, spec.id)));
+      }
+    }
+    return groups;
+  }
+
+  // Throws BadInput if no change between the sides could fail the gate.
+  void require_comparison() const {
+    if (!base_has_cases_) {
+      throw engine::BadInput(warnings_.empty() ? base_.label() + " runs none of the selected cases"
+                                               : warnings_.front());
+    }
+    if (const GateSide& side = base_.plugin().empty() ? head_ : base_; !side.plugin().empty() && !uses_plugin_) {
+      throw engine::BadInput(fmt::format(
+          "{}: none of the compared cases is this plugin's; choose its implementations with --impl", side.label()));
+    }
+  }
+
+  // As when an executable was copied without its lib/ folder, and so loads the other side's.
+  [[nodiscard]] bool compares_a_file_with_itself() const {
+    return !metrics_.empty() && std::all_of(metrics_.begin(), metrics_.end(), [&](const auto& entry) {
+      const std::string module = base_.module_of(entry.first);
+      return !module.empty() && module == head_.module_of(entry.first);
+    });
+  }
+
+  [[nodiscard]] std::size_t comparisons() const {
+    std::size_t sum = 0;
+    for (const auto& [id, metrics] : metrics_) sum += metrics.size();
+    return std::max<std::size_t>(sum, 1);
+  }
+
+  // Those of the last entry that selects the case; none unless both sides run it.
+  [[nodiscard]] std::vector<results::Metric> metrics(const std::string& id) const {
+    const auto found = metrics_.find(id);
+    return found == metrics_.end() ? std::vector<results::Metric>() : found->second;
+  }
+
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  static bool runs(const GateSide& side, const std::string& id) {
+    const engine::CaseSpec* spec = side.find(id);
+    return spec != nullptr && spec->skip_reason.empty();
+  }
+
+  static bool is_own(const GateSide& side, const std::string& id) {
+    return !side.plugin().empty() && side.module_of(id) == side.plugin();
+  }
+
+  std::vector<engine::CaseGroup> plan_both(const engine::Selection& selection) {
+    const GateSide::Plan before = base_.plan(selection);
+    GateSide::Plan after = head_.plan(selection);
+    const bool refused = !before.objection.empty() || !after.objection.empty();
+    if (refused && selection.implementations.size() > 1) return plan_each_implementation(selection);
+    if (!before.objection.empty() && !after.objection.empty()) throw engine::BadInput(after.objection);
+    if (refused) {
+      warnings_.push_back(fmt::format("{}: {}{}", (before.objection.empty() ? head_ : base_).label(), before.objection,
+                                      after.objection));
+    }
+    for (const engine::CaseGroup& group : before.groups) {
+      for (const engine::CaseSpec& spec : group) base_has_cases_ = base_has_cases_ || spec.skip_reason.empty();
+      after.groups.push_back(group);
+    }
+    return after.groups;
+  }
+
+  // One name that a side does not know must not hide the others from the gate.
+  std::vector<engine::CaseGroup> plan_each_implementation(engine::Selection selection) {
+    std::vector<engine::CaseGroup> groups;
+    for (const std::string& name : std::exchange(selection.implementations, {})) {
+      selection.implementations = {name};
+      for (engine::CaseGroup& group : plan_both(selection)) groups.push_back(std::move(group));
+    }
+    return groups;
+  }
+
+  GateSide& base_;
+  GateSide& head_;
+  bool base_has_cases_ = false;
+  bool uses_plugin_ = false;
+  std::map<std::string, std::vector<results::Metric>> metrics_;
+  std::vector<std::string> warnings_;
+};
+
+void record_sides(Session& session, const GateSide& base, const GateSide& head) {
+  results::Report& report = session.report();
+  const std::vector<std::string> command_line = report.context.command_line;
+  report.context = head.context();
+  report.base_context = base.context();
+  report.context.command_line = report.base_context->command_line = command_line;
+  for (const std::string& warning : context_differences(base.context(), head.context())) session.warn(warning);
+}
+
+}  // namespace
+
+results::Report gate(const GateOptions& options, Observer& observer) {
+  const Choices choices(options);
+  GateRules rules{.budget = explained("--budget", [&] { return engine::parse_duration(options.budget); }),
+                  .slice = explained("--slice", [&] { return engine::parse_duration(options.slice); })};
+  GateSide base("BASE", options.base, choices);
+  GateSide head("HEAD", options.head, choices);
+  GatePlanner planner(base, head);
+  const Jobs jobs = plan_jobs(choices, [&](const Entry& entry) { return planner.expand(entry); });
+  planner.require_comparison();
+  rules.comparisons = planner.comparisons();
+  if (!options.output.empty()) check_output(options.output, {options.base, options.head});
+
+  Session session("gate", options, observer, jobs.cases, jobs.shard);
+  record_sides(session, base, head);
+  for (const std::string& warning : planner.warnings()) session.warn(warning);
+  if (planner.compares_a_file_with_itself()) {
+    session.warn("BASE and HEAD load the timed code from the same files, so no change in it could show");
+  }
+  return session.conduct([&] {
+    for (const Job& job : jobs.list) {
+      for (const engine::CaseSpec& spec : job.cases) {
+        rules.metrics = planner.metrics(spec.id);
+        observer.begin(spec.id, 1);
+        session.add({gate_case(base, head, spec, rules, session)});
+      }
+    }
+  });
+}
+
+}  // namespace stressprim::runner

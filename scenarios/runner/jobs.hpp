@@ -1,0 +1,34 @@
+// From a command's entries to the groups of cases that this process is to run.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include <stressprim/scenarios/runner/options.hpp>
+#include <stressprim/results/report/report.hpp>
+
+namespace stressprim::runner {
+
+struct Job {
+  engine::CaseGroup cases;
+  const Entry* entry;
+};
+
+struct Jobs {
+  std::vector<Job> list;
+  std::size_t cases = 0;
+  std::optional<results::Shard> shard;
+};
+
+// Expands each entry, keeps one of each case (the last entry to select a group decides its settings) and takes this
+// shard's part. Throws BadInput if nothing in the whole selection can run.
+Jobs plan_jobs(const Choices& choices, const std::function<std::vector<engine::CaseGroup>(const Entry&)>& expand);
+
+// A case with what identifies it and no result yet, unless it is skipped.
+results::Case blank_case(const engine::CaseSpec& spec);
+
+// A case's id without its implementation: the same throughout a group.
+std::string group_label(const engine::CaseSpec& spec);
+
+}  // namespace stressprim::runner

@@ -1,0 +1,34 @@
+// What a procedure tells of its work as it goes. The runner itself prints nothing.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <stressprim/results/report/report.hpp>
+
+namespace stressprim::runner {
+
+class Observer {
+ public:
+  // About the whole command, at any time.
+  virtual void warn(const std::string& warning) = 0;
+
+  // The rest come in this order. `output` is where the report goes.
+  virtual void planned(std::size_t cases, const std::string& output) = 0;
+
+  // For each task: cases that run together, how much of them is done from 0 to 1, and their results.
+  virtual void begin(const std::string& label, std::size_t cases) = 0;
+  virtual void advance(double fraction) = 0;
+  virtual void finished(const std::vector<results::Case>& cases) = 0;
+
+  // Unless the command was interrupted or gave up.
+  virtual void completed(const results::Report& report) = 0;
+  // However it ended, once the report has been written.
+  virtual void saved() = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
+}  // namespace stressprim::runner

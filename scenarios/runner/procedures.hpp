@@ -1,0 +1,36 @@
+// What the commands that run cases do. Each saves its report as it goes, and returns it. All throw BadInput before any
+// case runs if they can, and Interrupted once they have saved what was finished.
+#pragma once
+
+#include <string>
+
+#include <stressprim/scenarios/runner/observer.hpp>
+#include <stressprim/scenarios/runner/options.hpp>
+
+namespace stressprim::runner {
+
+results::Report run(const Options& options, Observer& observer);
+results::Report stress(const Options& options, Observer& observer);
+
+struct ExploreOptions : Options {
+  std::string schedules;
+};
+results::Report explore(const ExploreOptions& options, Observer& observer);
+
+// Of Options it takes only the plugins, the timeout and the output.
+struct ReplayOptions : Options {
+  std::string report;
+  std::string only_case;
+};
+// Under a debugger it does not return: the process becomes the explorer.
+results::Report replay(const ReplayOptions& options, Observer& observer);
+
+struct GateOptions : Options {
+  std::string base;
+  std::string head;
+  std::string budget = "10s";
+  std::string slice = "10ms";
+};
+results::Report gate(const GateOptions& options, Observer& observer);
+
+}  // namespace stressprim::runner

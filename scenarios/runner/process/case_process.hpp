@@ -1,0 +1,56 @@
+// The parent's side of the versioned requests. All of it throws Refusal and Interrupted, as Child does.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <stressprim/scenarios/runner/run/bench.hpp>
+#include <stressprim/scenarios/runner/process/child.hpp>
+
+namespace stressprim::runner {
+
+// A stressprim of any release, and how its children are to run.
+struct Launch {
+  std::filesystem::path program;
+  std::vector<std::string> plugins;
+  engine::Nanoseconds timeout = 0;
+  bool pin = true;
+};
+
+results::Context ask_context(const Launch& launch);
+
+struct PlannedCases {
+  std::vector<engine::CaseGroup> groups;
+  std::map<std::string, std::string> modules;  // by id: the file with the code that is timed. 0.1.0 does not say
+};
+
+// The cases that this program makes of a selection. Give each only to that same program.
+PlannedCases ask_plan(const Launch& launch, const engine::Selection& selection);
+
+// A fresh process with one case open. It sleeps between measurements.
+class CaseProcess {
+ public:
+  CaseProcess(const Launch& launch, const engine::CaseSpec& spec);
+
+  // About how the implementation was built.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+  // Whatever else the machine does meanwhile: for checks that want no speed.
+  Measurement measure(engine::Nanoseconds duration, bool latency) { return request({duration, latency, false}); }
+  // Without the time in which the workers lost their CPUs. Release 0.1.0 takes this for `measure`.
+  Measurement measure_undisturbed(engine::Nanoseconds duration, bool latency) {
+    return request({duration, latency, true});
+  }
+  void finish() { child_.finish(timeout_); }
+
+ private:
+  Measurement request(const MeasureRequest& wanted);
+
+  Child child_;
+  engine::Nanoseconds timeout_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace stressprim::runner

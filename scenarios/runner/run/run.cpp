@@ -1,0 +1,118 @@
+// Measures each group of cases, a process for each, with their repetitions interleaved.
+#include <memory>
+
+
+#include <stressprim/scenarios/runner/process/case_process.hpp>
+#include <stressprim/scenarios/runner/jobs.hpp>
+#include <stressprim/scenarios/runner/session.hpp>
+#include <stressprim/scenarios/runner/run/warnings.hpp>
+#include <stressprim/results/report/disturbance.hpp>
+#include <stressprim/scenarios/engine/modules.hpp>
+#include <stressprim/scenarios/runner/plugins.hpp>
+#include <stressprim/scenarios/runner/procedures.hpp>
+
+namespace stressprim::runner {
+namespace {
+
+constexpr engine::Nanoseconds default_repetition_time = 100'000'000;
+constexpr std::size_t default_repetitions = 9;
+
+// One case of a group, while it is measured.
+class CaseRun {
+ public:
+  CaseRun(const Launch& launch, const engine::CaseSpec& spec) : result_(blank_case(spec)) {
+    attempt([&] { process_ = std::make_unique<CaseProcess>(launch, spec); });
+  }
+
+  void repeat(engine::Nanoseconds duration) {
+    attempt([&] {
+      Measurement measured = process_->measure_undisturbed(duration, true);
+      achieved_rates_.push_back(measured.achieved_rate);
+      turns_missed_ += measured.turns_missed;
+      add_repetition(result_, std::move(measured.repetition), measured.latency_ns);
+    });
+  }
+
+  results::Case conclude(const results::Context& context) {
+    attempt([&] {
+      process_->finish();
+      summarise(result_, context.clock_resolution_ns);
+      if (auto& rate = result_.rate) rate->sustained = is_sustained(*rate, achieved_rates_);
+    });
+    return std::move(result_);
+  }
+
+  [[nodiscard]] std::uint64_t turns_missed() const { return turns_missed_; }
+
+ private:
+  template <class Step>
+  void attempt(Step step) {
+    try {
+      if (result_.status == results::Status::passed) step();
+    } catch (const Refusal& refusal) {
+      record_refusal(result_, refusal);
+    }
+  }
+
+  results::Case result_;
+  std::unique_ptr<CaseProcess> process_;
+  std::vector<double> achieved_rates_;
+  std::uint64_t turns_missed_ = 0;
+};
+
+void add_ratios_to_reference(std::vector<results::Case>& group) {
+  const auto reference =
+      std::find_if(group.begin(), group.end(), [](const auto& one) { return one.implementation == "reference"; });
+  if (reference == group.end()) return;
+  for (results::Case& one : group) {
+    if (&one != &*reference) set_ratio(one, *reference);
+  }
+}
+
+std::vector<results::Case> measure_group(const Job& job, const Launch& launch, Session& session) {
+  std::vector<CaseRun> runs;
+  runs.reserve(job.cases.size());
+  for (const engine::CaseSpec& spec : job.cases) runs.emplace_back(launch, spec);
+
+  const std::size_t count = runs.size();
+  const std::size_t turns = count * job.entry->repetitions.value_or(default_repetitions);
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+    // Each round starts one further along, so that no case always runs first.
+    runs[(turn + turn / count) % count].repeat(job.entry->duration.value_or(default_repetition_time));
+    session.observer().advance(static_cast<double>(turn + 1) / static_cast<double>(turns));
+  }
+
+  std::vector<results::Case> group;
+  group.reserve(count);
+  for (CaseRun& case_run : runs) group.push_back(case_run.conclude(session.report().context));
+  add_ratios_to_reference(group);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (group[i].throughput) group[i].warnings = case_warnings(group[i], runs[i].turns_missed());
+  }
+  return group;
+}
+
+}  // namespace
+
+results::Report run(const Options& options, Observer& observer) {
+  Choices choices(options);
+  engine::Catalog catalog;
+  for (const std::string& warning : load_catalog_safely(catalog, choices.plugins)) observer.warn(warning);
+  const Jobs jobs =
+      plan_jobs(choices, [&](const Entry& entry) { return plan_cases(catalog, entry.selection, choices.inputs); });
+  const Launch launch{engine::this_program(), choices.plugins, choices.timeout, choices.pin};
+
+  Session session("run", options, observer, jobs.cases, jobs.shard);
+  return session.conduct([&] {
+    for (const Job& job : jobs.list) {
+      for (const engine::CaseSpec& spec : job.cases) {
+        const engine::Module& module = *catalog.implementation(spec.primitive, spec.implementation)->module;
+        for (const std::string& warning : build_warnings(module)) session.warn(warning);
+      }
+      observer.begin(group_label(job.cases.front()), job.cases.size());
+      session.add(measure_group(job, launch, session));
+    }
+  });
+}
+
+}  // namespace stressprim::runner

@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <stressprim/scenarios/runner/context.hpp>
+#include <stressprim/scenarios/runner/output.hpp>
+#include <stressprim/scenarios/runner/session.hpp>
+#include <stressprim/results/files.hpp>
+#include <stressprim/results/report/json.hpp>
+
+namespace stressprim::runner {
+namespace {
+
+std::string default_output(const std::string& command) {
+  const std::string folder = "stressprim-reports";
+  std::error_code found_when_writing;
+  std::filesystem::create_directory(folder, found_when_writing);
+  const std::time_t now = std::time(nullptr);
+  return fmt::format("{}/{}-{:%Y%m%d-%H%M%S}-{}.json", folder, command, *std::localtime(&now), ::getpid());
+}
+
+}  // namespace
+
+Session::Session(const std::string& command, const Options& options, Observer& observer, std::size_t cases,
+                 std::optional<results::Shard> shard)
+    : observer_(observer),
+      output_(options.output.empty() ? default_output(command) : options.output),
+      to_stream_(results::is_stream(output_)),
+      report_{.command = command, .context = describe_context(), .shard = std::move(shard)} {
+  check_output(output_, {options.text.input});
+  // An older report must not stand in for this one if the command dies.
+  if (!to_stream_) save();
+  observer_.planned(cases, output_);
+}
+
+void Session::warn(const std::string& warning) {
+  if (std::find(report_.warnings.begin(), report_.warnings.end(), warning) != report_.warnings.end()) return;
+  report_.warnings.push_back(warning);
+  observer_.warn(warning);
+}
+
+void Session::add(const std::vector<results::Case>& finished) {
+  report_.cases.insert(report_.cases.end(), finished.begin(), finished.end());
+  if (!to_stream_ && std::chrono::steady_clock::now() >= next_save_) save();
+  observer_.finished(finished);
+}
+
+// Once a report is so large that saving it is slow, it is saved less often, or the total would be quadratic.
+void Session::save() {
+  constexpr std::chrono::milliseconds always_affordable{100};
+  constexpr int work_per_save = 20;
+  const auto start = std::chrono::steady_clock::now();
+  results::write_file(output_, to_json(report_));
+  const auto took = std::chrono::steady_clock::now() - start;
+  next_save_ = took > always_affordable ? start + took * work_per_save : start;
+}
+
+results::Report Session::conduct(const std::function<void()>& work) {
+  const auto conclude = [&] {
+    save();
+    observer_.saved();
+  };
+  try {
+    work();
+    throw_if_interrupted();
+  } catch (...) {
+    conclude();
+    throw;
+  }
+  report_.complete = true;
+  observer_.completed(report_);
+  conclude();
+  const auto skipped = [](const results::Case& one) { return one.status == results::Status::skipped && !one.verdict; };
+  if (!report_.shard && std::all_of(report_.cases.begin(), report_.cases.end(), skipped)) {
+    throw engine::BadInput("nothing ran: every selected case was skipped");
+  }
+  return std::move(report_);
+}
+
+void record_refusal(results::Case& refused, const Refusal& refusal) {
+  // Whatever the cause, repetitions that came before it do not make a result.
+  fail(refused, {.kind = refusal.kind, .message = refusal.what(), .signal = refusal.signal});
+  if (refusal.cause == Refusal::Cause::failed) return;
+  refused.failure.reset();
+  refused.status = refusal.cause == Refusal::Cause::skipped ? results::Status::skipped : results::Status::error;
+  refused.reason = refusal.what();
+}
+
+}  // namespace stressprim::runner

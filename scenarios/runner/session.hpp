@@ -1,0 +1,50 @@
+// The report of a command that runs cases: saved as they finish, and still valid after an interrupt.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <stressprim/scenarios/runner/process/child.hpp>
+#include <stressprim/scenarios/runner/process/interrupt.hpp>
+#include <stressprim/scenarios/runner/options.hpp>
+#include <stressprim/results/report/report.hpp>
+#include <stressprim/scenarios/runner/observer.hpp>
+
+namespace stressprim::runner {
+
+class Session {
+ public:
+  // Make it after the input has been checked: it finds out whether the output can be written, by writing it.
+  // `cases` is how many will be added.
+  Session(const std::string& command, const Options& options, Observer& observer, std::size_t cases,
+          std::optional<results::Shard> shard = std::nullopt);
+
+  results::Report& report() { return report_; }
+  Observer& observer() { return observer_; }
+  [[nodiscard]] const std::string& output() const { return output_; }
+
+  // About the whole report, which keeps it.
+  void warn(const std::string& warning);
+
+  void add(const std::vector<results::Case>& finished);
+
+  // Runs `work`, which adds the cases, and saves the report however that ends.
+  results::Report conduct(const std::function<void()>& work);
+
+ private:
+  void save();
+
+  DeferredInterrupts interrupts_;
+  Observer& observer_;
+  std::string output_;
+  bool to_stream_;
+  results::Report report_;
+  std::chrono::steady_clock::time_point next_save_;
+};
+
+// Gives the case the status that a child's refusal stands for.
+void record_refusal(results::Case& refused, const Refusal& refusal);
+
+}  // namespace stressprim::runner

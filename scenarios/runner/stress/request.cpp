@@ -1,0 +1,87 @@
+#include <memory>
+
+#include <nlohmann/json.hpp>
+
+#include <stressprim/scenarios/runner/jobs.hpp>
+#include <stressprim/scenarios/runner/process/messages.hpp>
+#include <stressprim/scenarios/runner/stress/request.hpp>
+#include <stressprim/scenarios/check/programs.hpp>
+#include <stressprim/scenarios/check/stress/allocation.hpp>
+#include <stressprim/scenarios/check/stress/rounds.hpp>
+#include <stressprim/scenarios/check/text.hpp>
+#include <stressprim/scenarios/engine/machine.hpp>
+#include <stressprim/scenarios/runner/plugins.hpp>
+
+namespace stressprim::runner {
+namespace {
+
+results::Failure failure_from_finding(const check::Contract& contract, const check::Finding& finding) {
+  results::Failure failure{.kind = finding.kind, .message = finding.message, .signal = finding.signal};
+  const std::string config = contract.text(finding.history.config);
+  if (!config.empty()) failure.message += " (with " + config + ")";
+  failure.history = check::to_events(contract, finding.history, finding.impossible);
+  return failure;
+}
+
+results::Case case_from_outcome(const engine::CaseSpec& spec, const check::Contract& contract,
+                                const check::SubjectFactory& subject, const check::StressOutcome& outcome) {
+  results::Case result = blank_case(spec);
+  if (outcome.finding) {
+    fail(result, failure_from_finding(contract, *outcome.finding));
+  } else if (!outcome.doubt.empty()) {
+    result.status = results::Status::inconclusive;
+    result.reason = outcome.doubt;
+  }
+  result.counters = {outcome.counters.begin(), outcome.counters.end()};
+  result.counters["peak_memory_bytes"] = static_cast<double>(engine::peak_memory());
+  result.unchecked = check::unchecked(contract, subject);
+  if (!outcome.left_out.empty()) result.unchecked.push_back(outcome.left_out);
+  if (!check::can_fail_allocations) result.unchecked.emplace_back("failing allocations (under ThreadSanitizer)");
+  if (spec.threads == 1) result.unchecked.emplace_back("concurrency (one thread)");
+  return result;
+}
+
+}  // namespace
+
+results::Case ask_stress(const Launch& launch, const engine::CaseSpec& spec, engine::Nanoseconds duration,
+                    std::optional<engine::Nanoseconds> patience) {
+  // The child judges hangs itself. This is the last resort, for a thread that neither sleeps nor ever gets to run.
+  constexpr engine::Nanoseconds a_minute = 60'000'000'000;
+  const engine::Nanoseconds timeout = a_minute + launch.timeout;
+  const Json arguments{{"plugins", launch.plugins},
+                       {"case", spec_to_json(spec)},
+                       {"pin", launch.pin},
+                       {"duration_ns", duration},
+                       {"patience_ns", patience.value_or(std::chrono::nanoseconds(check::default_patience).count())}};
+  Child child(launch.program);
+  const Json answer = child.request("stress", arguments, timeout);
+  results::Case result = unpack(answer, results::read_case);
+  if (!result.failure) child.finish(timeout);
+  return result;
+}
+
+Json answer_stress(Server& server, const Json& arguments) {
+  const engine::CaseSpec spec = spec_from_json(arguments.at("case"));
+  static engine::Catalog catalog;
+  load_catalog(catalog, arguments.at("plugins"), spec.kind == "peer");
+  const check::Contract& contract = *catalog.primitive(spec.primitive)->contract;
+  const auto& implementation = *catalog.implementation(spec.primitive, spec.implementation);
+  const check::SubjectFactory& subject = *implementation.subject;
+
+  // Static, since unwinding from an exception would otherwise wait for workers that may never return.
+  static engine::Workers workers(spec.threads);
+  const check::StressOutcome outcome =
+      check::stress_rounds(workers, contract, subject,
+                           {.duration = std::chrono::nanoseconds(arguments.at("duration_ns").get<std::int64_t>()),
+                            .patience = std::chrono::nanoseconds(arguments.at("patience_ns").get<std::int64_t>()),
+                            .seed = spec.seed,
+                            .pin = arguments.at("pin"),
+                            .watch = [&](bool progressed) { server.watch(progressed); }});
+  const auto& finding = outcome.finding;
+  if (!finding) implementation.module->require_no_failed_assertion();
+  Json answer = server.pack(to_json(case_from_outcome(spec, contract, subject, outcome)));
+  if (finding) server.answer_and_exit(answer);
+  return answer;
+}
+
+}  // namespace stressprim::runner
