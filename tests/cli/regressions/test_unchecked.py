@@ -87,7 +87,7 @@ def test_a_gate_of_plugins_must_compare_a_case_of_theirs(stressprim, plugins):
 def test_the_same_code_or_report_on_both_sides_gets_a_warning(stressprim, plugins):
     def gate_warns(head):
         report = stressprim.report("gate", plugins / "gate_base.so", head, "--impl", "same", *ONE_PAIR, ALLOW)
-        return any("same files" in warning for warning in report["warnings"])
+        return any("same files" in warning for warning in report.get("warnings", []))
 
     (stressprim.folder / "link.so").symlink_to(plugins / "gate_base.so")
     assert gate_warns("link.so") and not gate_warns(shutil.copy(plugins / "gate_head.so", stressprim.folder))
