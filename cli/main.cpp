@@ -4,14 +4,14 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <stressprim/scenarios/runner/build_info.hpp>
 #include <stressprim/cli/commands/commands.hpp>
-#include <stressprim/scenarios/runner/process/interrupt.hpp>
-#include <stressprim/scenarios/runner/process/requests.hpp>
 #include <stressprim/cli/text/streams.hpp>
 #include <stressprim/cli/text/terminal.hpp>
 #include <stressprim/results/errors.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>
+#include <stressprim/scenarios/runner/build_info.hpp>
+#include <stressprim/scenarios/runner/process/interrupt.hpp>
+#include <stressprim/scenarios/runner/process/requests.hpp>
 
 namespace stressprim::cli {
 namespace {
@@ -48,8 +48,8 @@ Exit: 0 passed, 1 the code under test failed, 2 bad usage or input, 3 regression
 int run_command_line(int argc, char** argv) {
   runner::install_interrupt_handlers();
   CLI::App app("Stress-tests and benchmarks concurrent primitives.", "stressprim");
-  app.set_version_flag("--version",
-                       fmt::format("stressprim {} (commit {})", runner::build_info().version, runner::build_info().commit));
+  app.set_version_flag(
+      "--version", fmt::format("stressprim {} (commit {})", runner::build_info().version, runner::build_info().commit));
   app.require_subcommand(1);
   std::map<std::string, Action> actions;
   std::vector<std::string> names;

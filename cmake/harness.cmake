@@ -5,6 +5,7 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # The build tree has the layout of an installation, so the program finds its modules the same way in both.
@@ -23,7 +24,10 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(tl-expected REQUIRED)
 
+include("${CMAKE_CURRENT_LIST_DIR}/optional.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/stressprim_plugin.cmake")
 
 # For code that is never timed, and is mostly CLI11's and nlohmann-json's templates: they are parsed once, and optimised

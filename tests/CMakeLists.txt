@@ -18,6 +18,17 @@ function(stressprim_unit_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
+# Gives a test the library of each of the primitive's peers that was built, and a macro such as WITH_TBB.
+function(stressprim_test_peers test primitive)
+  foreach(peer IN LISTS ARGN)
+    if(TARGET ${primitive}_${peer})
+      string(TOUPPER ${peer} macro)
+      target_link_libraries(${test} PRIVATE ${primitive}_${peer}::library)
+      target_compile_definitions(${test} PRIVATE WITH_${macro})
+    endif()
+  endforeach()
+endfunction()
+
 # One CTest test for each test_*.py of the calling folder. conftest.py has the fixtures.
 function(stressprim_python_tests)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/tests" test_*.py)

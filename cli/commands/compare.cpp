@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 
 #include <stressprim/cli/commands/options.hpp>
-#include <stressprim/scenarios/runner/output.hpp>
+#include <stressprim/cli/text/comparison_table.hpp>
 #include <stressprim/cli/text/streams.hpp>
 #include <stressprim/results/comparison/comparison.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/results/report/json.hpp>
-#include <stressprim/cli/text/comparison_table.hpp>
+#include <stressprim/scenarios/runner/output.hpp>
 
 namespace stressprim::cli {
 namespace {

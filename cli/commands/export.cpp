@@ -6,14 +6,14 @@
 #include <fmt/format.h>
 
 #include <stressprim/cli/commands/commands.hpp>
-#include <stressprim/scenarios/runner/output.hpp>
-#include <stressprim/results/report/describe.hpp>
-#include <stressprim/results/report/disturbance.hpp>
+#include <stressprim/cli/text/streams.hpp>
 #include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/files.hpp>
+#include <stressprim/results/report/describe.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/report/json.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>
-#include <stressprim/cli/text/streams.hpp>
+#include <stressprim/scenarios/runner/output.hpp>
 
 namespace stressprim::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <CLI/CLI.hpp>
 
 #include <stressprim/cli/commands/options.hpp>
-#include <stressprim/cli/text/console.hpp>
 #include <stressprim/cli/text/comparison_table.hpp>
+#include <stressprim/cli/text/console.hpp>
 #include <stressprim/scenarios/runner/procedures.hpp>
 
 namespace stressprim::cli {
@@ -18,8 +18,7 @@ Action gate_command(CLI::App& app) {
   add_metric_options(app, options->text);
   app.add_option("--budget", options->budget, "The most time for each case [10s]")->type_name("TIME");
   app.add_option("--slice", options->slice, "How long a side runs before the other's turn [10ms]")->type_name("TIME");
-  add_list_option(app, "--rate", options->text.rates,
-                  "Operations a second over all workers, on a fixed timetable");
+  add_list_option(app, "--rate", options->text.rates, "Operations a second over all workers, on a fixed timetable");
   app.add_flag("--no-pin", options->no_pin, "Leave workers to the scheduler, as when runs share a machine");
   add_allow_inconclusive_flag(app, options->allow_inconclusive);
   app.footer(R"(A case is regressed if its interval shows a slowdown beyond the threshold, unchanged

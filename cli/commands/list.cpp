@@ -2,9 +2,9 @@
 #include <CLI/CLI.hpp>
 
 #include <stressprim/cli/commands/options.hpp>
+#include <stressprim/cli/text/listing.hpp>
 #include <stressprim/cli/text/streams.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
-#include <stressprim/cli/text/listing.hpp>
 
 namespace stressprim::cli {
 

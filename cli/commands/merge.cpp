@@ -4,12 +4,12 @@
 #include <CLI/CLI.hpp>
 
 #include <stressprim/cli/commands/options.hpp>
-#include <stressprim/scenarios/runner/output.hpp>
 #include <stressprim/cli/text/streams.hpp>
-#include <stressprim/results/report/describe.hpp>
 #include <stressprim/results/files.hpp>
-#include <stressprim/results/report/merge.hpp>
+#include <stressprim/results/report/describe.hpp>
 #include <stressprim/results/report/json.hpp>
+#include <stressprim/results/report/merge.hpp>
+#include <stressprim/scenarios/runner/output.hpp>
 
 namespace stressprim::cli {
 namespace {

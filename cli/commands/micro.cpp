@@ -11,11 +11,11 @@
 #include <sys/resource.h>
 
 #include <stressprim/cli/commands/options.hpp>
-#include <stressprim/scenarios/runner/output.hpp>
+#include <stressprim/cli/text/streams.hpp>
 #include <stressprim/results/errors.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/scenarios/engine/memory_file.hpp>
-#include <stressprim/cli/text/streams.hpp>
+#include <stressprim/scenarios/runner/output.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
 
 namespace stressprim::cli {

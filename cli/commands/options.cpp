@@ -12,7 +12,8 @@ std::string is_given(const std::string& value) { return value.empty() ? "the val
 void add_list_option(CLI::App& app, const std::string& name, std::vector<std::string>& items, const std::string& help) {
   const auto take = [&items, name](const std::vector<std::string>& lists) {
     for (const std::string& list : lists) {
-      for (std::string& item : runner::explained(name, [&] { return runner::split_list(list); })) items.push_back(std::move(item));
+      for (std::string& item : runner::explained(name, [&] { return runner::split_list(list); }))
+        items.push_back(std::move(item));
     }
   };
   app.add_option_function<std::vector<std::string>>(name, take, help)->allow_extra_args(false)->type_name("A,B");

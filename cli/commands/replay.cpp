@@ -15,7 +15,9 @@ Action replay_command(CLI::App& app) {
   app.add_option("REPORT", options->report, "Of `stressprim explore`")->required()->type_name("");
   app.add_option("--case", options->only_case, "Replay only this case [all that failed]")->type_name("ID");
   add_plugin_option(app, options->plugins);
-  app.add_option("--timeout", options->timeout, "Time without progress that is a hang [30s]")->type_name("TIME")->check(is_given);
+  app.add_option("--timeout", options->timeout, "Time without progress that is a hang [30s]")
+      ->type_name("TIME")
+      ->check(is_given);
   app.add_option("-o,--output", options->output, "The new report; - is standard output [under stressprim-reports/]")
       ->type_name("FILE");
   app.footer(R"(Without --plugin, it loads the plugins that the report names.

@@ -67,8 +67,8 @@ std::string coverage_text(results::Numbers counters) {
 }  // namespace
 
 std::string explored_text(const results::Case& explored, std::FILE* screen) {
-  std::string text = fmt::format("{} {}{}\n", toned(name(explored.status), tone_of_status(explored.status), screen), printable(explored.id),
-                                 effort_text(explored.counters));
+  std::string text = fmt::format("{} {}{}\n", toned(name(explored.status), tone_of_status(explored.status), screen),
+                                 printable(explored.id), effort_text(explored.counters));
   if (!explored.reason.empty()) text += fmt::format("  {}\n", printable(explored.reason));
   for (const std::string& warning : explored.warnings) text += fmt::format("  warning: {}\n", printable(warning));
   if (explored.failure) return text + explored_failure_text(*explored.failure, screen);
@@ -76,8 +76,8 @@ std::string explored_text(const results::Case& explored, std::FILE* screen) {
   std::vector<std::string> undeclared = explored.unchecked;
   for (const std::string_view limit : explore::not_modelled) std::erase(undeclared, limit);  // the summary has these
   if (!undeclared.empty()) {
-    text += fmt::format("  not declared, so not checked: {}\n",
-                        printable(fmt::format("{}", fmt::join(undeclared, ", "))));
+    text +=
+        fmt::format("  not declared, so not checked: {}\n", printable(fmt::format("{}", fmt::join(undeclared, ", "))));
   }
   return text;
 }

@@ -4,6 +4,7 @@
 
 #include <stressprim/cli/text/listing.hpp>
 #include <stressprim/cli/text/terminal.hpp>
+#include <stressprim/scenarios/engine/modules.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
 #include <stressprim/scenarios/runner/process/messages.hpp>
 
@@ -18,6 +19,12 @@ std::vector<engine::Peer> absent_peers(const engine::Catalog& catalog, const eng
   return peers;
 }
 
+std::vector<engine::OptionalPart> left_out_parts() {
+  std::vector<engine::OptionalPart> parts = engine::optional_parts();
+  std::erase_if(parts, [](const engine::OptionalPart& part) { return part.left_out.empty(); });
+  return parts;
+}
+
 const char* input_use(const engine::Scenario& scenario) {
   return scenario.input == engine::InputUse::none       ? "none"
          : scenario.input == engine::InputUse::optional ? "optional"
@@ -25,8 +32,9 @@ const char* input_use(const engine::Scenario& scenario) {
 }
 
 Json describe_parameter(const engine::Parameter& parameter) {
-  Json json{
-      {"name", parameter.name}, {"description", parameter.description}, {"default", runner::value_to_json(parameter.initial)}};
+  Json json{{"name", parameter.name},
+            {"description", parameter.description},
+            {"default", runner::value_to_json(parameter.initial)}};
   for (const engine::Value& choice : parameter.choices) json["choices"].push_back(runner::value_to_json(choice));
   if (parameter.choices.empty() && !std::holds_alternative<std::string>(parameter.initial)) {
     json["min"] = parameter.min;
@@ -41,6 +49,7 @@ Json describe_primitive(const engine::Catalog& catalog, const engine::Primitive&
     implementations.push_back({{"name", entry->name},
                                {"kind", engine::to_string(entry->about.kind)},
                                {"description", entry->about.description}});
+    if (!entry->module->version.empty()) implementations.back()["version"] = entry->module->version;
   }
   Json absent = Json::array();
   for (const auto& peer : absent_peers(catalog, primitive))
@@ -72,10 +81,12 @@ std::string allowed_values(const engine::Parameter& parameter) {
 std::string primitive_text(const engine::Catalog& catalog, const engine::Primitive& primitive, bool with_parameters) {
   Table implementations("  ");
   for (const auto* entry : catalog.implementations(primitive.name)) {
-    implementations.add({entry->name, std::string(engine::to_string(entry->about.kind)), entry->about.description});
+    const std::string& version = entry->module->version;
+    implementations.add({entry->name, std::string(engine::to_string(entry->about.kind)),
+                         entry->about.description + (version.empty() ? "" : " (version " + version + ")")});
   }
   for (const auto& peer : absent_peers(catalog, primitive)) {
-    implementations.add({peer.name, "peer", fmt::format("Absent: install {} and build again", peer.package)});
+    implementations.add({peer.name, "peer", fmt::format("Absent: install {} and build with --peers", peer.package)});
   }
   Table scenarios("  ");
   for (const auto* scenario : catalog.scenarios(primitive.name)) {
@@ -88,21 +99,32 @@ std::string primitive_text(const engine::Catalog& catalog, const engine::Primiti
                      "  " + parameter.description + allowed_values(parameter)});
     }
   }
-  return fmt::format("{}: {}\n Implementations\n{} Scenarios\n{}\n", printable(primitive.name), printable(primitive.description), implementations.text(), scenarios.text());
+  return fmt::format("{}: {}\n Implementations\n{} Scenarios\n{}\n", printable(primitive.name),
+                     printable(primitive.description), implementations.text(), scenarios.text());
 }
 
 }  // namespace
 
 std::string catalog_text(const engine::Catalog& catalog, const std::string& name) {
   std::string text;
-  for (const auto* primitive : select_primitives(catalog, name)) text += primitive_text(catalog, *primitive, !name.empty());
+  for (const auto* primitive : select_primitives(catalog, name))
+    text += primitive_text(catalog, *primitive, !name.empty());
+  for (const engine::OptionalPart& part : left_out_parts()) {
+    text += printable(fmt::format("{} {} was left out, as {}", part.name, part.version, part.left_out)) + '\n';
+  }
   return name.empty() ? text + "`stressprim list PRIMITIVE` shows the parameters too.\n" : text;
 }
 
 std::string catalog_json(const engine::Catalog& catalog, const std::string& name) {
   Json described = Json::array();
-  for (const auto* primitive : select_primitives(catalog, name)) described.push_back(describe_primitive(catalog, *primitive));
-  return Json{{"primitives", described}}.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  for (const auto* primitive : select_primitives(catalog, name))
+    described.push_back(describe_primitive(catalog, *primitive));
+  Json left_out = Json::array();
+  for (const engine::OptionalPart& part : left_out_parts()) {
+    left_out.push_back({{"name", part.name}, {"version", part.version}, {"reason", part.left_out}});
+  }
+  return Json{{"primitives", described}, {"left_out", left_out}}.dump(2, ' ', false, Json::error_handler_t::replace) +
+         '\n';
 }
 
 }  // namespace stressprim::cli

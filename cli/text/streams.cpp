@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include <stressprim/cli/text/streams.hpp>
-#include <stressprim/results/errors.hpp>
 #include <stressprim/cli/text/terminal.hpp>
+#include <stressprim/results/errors.hpp>
 
 namespace stressprim::cli {
 namespace {

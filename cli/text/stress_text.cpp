@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <stressprim/cli/text/history.hpp>
 #include <stressprim/cli/text/stress_text.hpp>
 #include <stressprim/cli/text/terminal.hpp>
 #include <stressprim/results/units.hpp>
-#include <stressprim/cli/text/history.hpp>
 
 namespace stressprim::cli {
 namespace {

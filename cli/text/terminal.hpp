@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include <stressprim/results/units.hpp>
 #include <stressprim/results/report/report.hpp>
+#include <stressprim/results/units.hpp>
 
 namespace stressprim::cli {
 

@@ -14,6 +14,7 @@ shift 2
 work=$(mktemp -d)
 trap 'rm -rf "$work"; git worktree prune' EXIT
 git worktree add --quiet --detach "$work/source" "$base_commit"
+git -C "$work/source" submodule update --quiet --init --recursive
 
 # build SOURCE SIDE: prints the path of the plugin.
 build() {

@@ -14,6 +14,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 2
+          submodules: recursive
       - name: Trust the checkout, which another user owns inside a container
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - name: Gate

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <stressprim/results/comparison/comparison.hpp>
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/comparison/verdict.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 
 namespace stressprim::results {
 namespace {

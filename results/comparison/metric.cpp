@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/comparison/metric.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {

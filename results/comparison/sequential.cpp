@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/comparison/sequential.hpp>
 #include <stressprim/results/comparison/verdict.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 
 namespace stressprim::results {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/results/units.hpp>
 #include <stressprim/results/comparison/verdict.hpp>
+#include <stressprim/results/units.hpp>
 
 namespace stressprim::results {
 namespace {

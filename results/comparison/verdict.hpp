@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <stressprim/results/comparison/metric.hpp>
-#include <stressprim/results/statistics/rank_intervals.hpp>
 #include <stressprim/results/report/report.hpp>
+#include <stressprim/results/statistics/rank_intervals.hpp>
 
 namespace stressprim::results {
 

@@ -1,7 +1,7 @@
 // Bencher Metric Format. `latency` is the time of an operation over all threads, as Bencher's own adapters mean it.
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/json/writer.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 
 namespace stressprim::results {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/exporters/export.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 
 namespace stressprim::results {
 

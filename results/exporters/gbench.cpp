@@ -2,9 +2,9 @@
 // the sense that it had before 1.9.0: the time of an operation over all threads.
 #include <algorithm>
 
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/json/writer.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 
 namespace stressprim::results {
 namespace {

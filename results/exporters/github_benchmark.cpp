@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/json/writer.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 
 namespace stressprim::results {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/exporters/export.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {

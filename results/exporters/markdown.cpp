@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/report/describe.hpp>
 #include <stressprim/results/report/disturbance.hpp>
-#include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {

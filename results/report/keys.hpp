@@ -124,6 +124,7 @@ void list_keys(auto& keys, MaybeConst<Case> auto& one) {
   keys.always("scenario", one.scenario);
   keys.always("implementation", one.implementation);
   keys.always("kind", one.kind);
+  keys.optional("version", one.version);
   keys.always("threads", one.threads);
   keys.always("params", one.params);
   keys.always("seed", one.seed);

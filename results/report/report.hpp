@@ -166,6 +166,7 @@ struct Case {
   std::string scenario;
   std::string implementation;
   std::string kind;
+  std::string version;  // of a peer's library
   int threads = 0;
   Params params;
   std::uint64_t seed = 0;

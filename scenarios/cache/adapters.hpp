@@ -44,8 +44,11 @@ class OrderedAdapter {
 
   std::size_t size() const { return cache_.size(); }
   std::size_t capacity() const { return cache_.capacity(); }
-  void set_capacity(std::size_t capacity) { cache_.set_capacity(static_cast<std::ptrdiff_t>(capacity)); }
-  void set_capacity_lazily(std::size_t capacity) { cache_.set_capacity_lazily(static_cast<std::ptrdiff_t>(capacity)); }
+  // These fail only for a negative capacity.
+  void set_capacity(std::size_t capacity) { (void)cache_.set_capacity(static_cast<std::ptrdiff_t>(capacity)); }
+  void set_capacity_lazily(std::size_t capacity) {
+    (void)cache_.set_capacity_lazily(static_cast<std::ptrdiff_t>(capacity));
+  }
 
  private:
   Cache<Key, Value, Order> cache_;

@@ -20,7 +20,7 @@ struct Event {
   std::uint64_t called = 0;        // stamps rise with time, and no two are equal
   std::uint64_t returned = never;  // a call that never returned may have taken effect, with `result`, or not
   std::uint32_t thread = 0;
-  std::uint32_t id = 0;     // the recorder's own, which finds it again in a counterexample
+  std::uint32_t id = 0;  // the recorder's own, which finds it again in a counterexample
 };
 
 struct History {

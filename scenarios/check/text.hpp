@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <stressprim/results/report/report.hpp>
 #include <stressprim/scenarios/check/detail/contract.hpp>
 #include <stressprim/scenarios/check/linearizability.hpp>
-#include <stressprim/results/report/report.hpp>
 
 namespace stressprim::check {
 

@@ -21,6 +21,7 @@ struct Module {
   std::filesystem::path path;
   unsigned traits = 0;  // of BuildTrait
   bool built_in = false;
+  std::string version;                         // of a peer's library
   std::function<bool()> has_failed_assertion;  // if it links GoogleTest
 };
 

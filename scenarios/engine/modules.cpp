@@ -68,7 +68,7 @@ void* open_library(const fs::path& file) {
   return library;
 }
 
-void register_module(Catalog& catalog, const fs::path& file, bool built_in) {
+void register_module(Catalog& catalog, const fs::path& file, bool built_in, const std::string& peer_version) {
   if (!built_in && is_regular_file(file)) refuse_other_sanitizer(file);
   void* library = open_library(file);
   if (const int version = plugin_function<int()>(library, "stressprim_plugin_interface")();
@@ -78,8 +78,8 @@ void register_module(Catalog& catalog, const fs::path& file, bool built_in) {
                     "rebuild it against this release",
                     version, interface_version));
   }
-  catalog.begin_module(
-      {file, plugin_function<unsigned()>(library, "stressprim_plugin_build")(), built_in, googletest_verdict(library)});
+  catalog.begin_module({file, plugin_function<unsigned()>(library, "stressprim_plugin_build")(), built_in, peer_version,
+                        googletest_verdict(library)});
   const std::size_t before = catalog.entries();
   plugin_function<void(Registry&)>(library, "stressprim_plugin_register")(catalog);
   if (catalog.entries() == before && !built_in) throw BadInput("its STRESSPRIM_PLUGIN registers nothing");
@@ -98,14 +98,14 @@ fs::path module_directory() {
 
 fs::path twin_of(fs::path plugin) { return plugin.replace_extension(".explore.so"); }
 
-void load_module(Catalog& catalog, const fs::path& file, bool built_in) {
+void load_module(Catalog& catalog, const fs::path& file, bool built_in, const std::string& version) {
   try {
     std::error_code error;
     const fs::path path = fs::canonical(file, error);
     if (error) throw BadInput(error.message());
     const auto& loaded = catalog.modules();
     if (std::none_of(loaded.begin(), loaded.end(), [&](const Module& module) { return module.path == path; })) {
-      register_module(catalog, path, built_in);
+      register_module(catalog, path, built_in, version);
     }
   } catch (const std::exception& error) {
     throw BadInput(fmt::format("plugin {}: {}", file.string(), error.what()));
@@ -125,11 +125,24 @@ void load_built_in_modules(Catalog& catalog) {
   }
 }
 
+std::vector<OptionalPart> optional_parts() {
+  std::vector<OptionalPart> parts;
+  std::ifstream lines(module_directory() / "optional-parts.txt");
+  for (OptionalPart part; std::getline(lines, part.name, '\t') && std::getline(lines, part.version, '\t') &&
+                          std::getline(lines, part.left_out);) {
+    parts.push_back(part);
+  }
+  return parts;
+}
+
 std::vector<std::string> load_peer_modules(Catalog& catalog) {
   std::vector<std::string> problems;
+  const std::vector<OptionalPart> parts = optional_parts();
   for (const auto& file : modules_in(module_directory() / "peers")) {
+    const auto part = std::ranges::find(parts, file.stem().string(), &OptionalPart::name);
+    if (part == parts.end()) continue;  // of an earlier build that had the peers
     if (::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr) {
-      load_module(catalog, file, true);
+      load_module(catalog, file, true, part->version);
     } else {
       problems.push_back(fmt::format("the peers in {} are left out: {}", file.filename().string(), ::dlerror()));
     }

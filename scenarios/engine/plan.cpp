@@ -95,8 +95,9 @@ std::string skip_reason(const CaseSpec& spec, const Scenario& scenario, const Im
 CaseGroup make_group(const Catalog& catalog, const Scenario& scenario,
                      const std::vector<const Registered<Implementation>*>& implementations, CaseSpec spec) {
   CaseGroup group;
-  for (const Implementation* implementation : implementations) {
+  for (const auto* implementation : implementations) {
     spec.implementation = implementation->name;
+    spec.version = implementation->module->version;
     spec.kind = to_string(implementation->about.kind);
     spec.id = case_id(spec, scenario);
     spec.skip_reason = skip_reason(spec, scenario, *implementation,

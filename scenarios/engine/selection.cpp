@@ -69,7 +69,7 @@ void refuse_absent_peer(const Catalog& catalog, const Selection& selection, cons
   for (const auto* primitive : select_primitives(catalog, selection.primitive)) {
     for (const Peer& peer : primitive->peers) {
       if (peer.name != name) continue;
-      throw BadInput(fmt::format("the peer '{}' is absent: install {} and build again", name, peer.package));
+      throw BadInput(fmt::format("the peer '{}' is absent: install {} and build with --peers", name, peer.package));
     }
   }
 }

@@ -32,6 +32,7 @@ struct CaseSpec {
   std::string scenario;
   std::string implementation;
   std::string kind;
+  std::string version;  // of a peer
   std::size_t threads = 0;
   Params params;
   double rate = 0;

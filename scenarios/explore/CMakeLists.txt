@@ -24,8 +24,10 @@ target_link_options(stressprim_explore_runtime INTERFACE
                     "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.list")
 # These tell their caller by the return address, so they must not be inlined into the runtime.
 set_source_files_properties(hooks/allocation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# Later releases renamed the members that the hooks replace.
-if(absl_FOUND AND absl_VERSION VERSION_LESS 20250800)
+if(absl_FOUND)
+  stressprim_optional(abseil_hooks "${absl_VERSION}" hooks/abseil.cpp STATIC_LIBRARY absl::synchronization)
+endif()
+if(abseil_hooks_builds)
   target_sources(stressprim_explore_runtime PRIVATE hooks/abseil.cpp)
   set_source_files_properties(hooks/abseil.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(stressprim_explore_runtime PUBLIC absl::synchronization)

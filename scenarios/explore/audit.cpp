@@ -37,13 +37,17 @@ bool mentions(std::string_view text, std::string_view part) { return text.find(p
 
 // Destructors and conditions are harmless without a hook. absl::call_once waits in a spin lock.
 bool synchronises_in_abseil(std::string_view library, std::string_view function) {
-  return mentions(function, "SpinLock") || (library.starts_with("libabsl_synchronization") &&
-                                            !mentions(function, "::~") && !mentions(function, "::Condition::"));
+  constexpr std::array harmless{"::~"sv, "::Dtor("sv, "::Condition::"sv};
+  const auto is_named = [&](std::string_view part) { return mentions(function, part); };
+  return is_named("SpinLock") ||
+         (library.starts_with("libabsl_synchronization") && std::ranges::none_of(harmless, is_named));
 }
 
 std::string remedy_for(std::string_view function) {
-  const bool always_hooked = function.ends_with("::Mutex::Lock()") || function.ends_with("::Mutex::Unlock()");
-  return always_hooked ? "stressprim was built without this Abseil, so build it again now that Abseil is installed"
+  constexpr std::array hooked{"::Mutex::Lock()"sv, "::Mutex::Unlock()"sv, "::Mutex::lock()"sv, "::Mutex::unlock()"sv};
+  const bool always_hooked =
+      std::ranges::any_of(hooked, [&](std::string_view name) { return function.ends_with(name); });
+  return always_hooked ? "stressprim was built without this release of Abseil, so build it again with that one"
                        : "use standard C++ there when STRESSPRIM_EXPLORE is defined";
 }
 

@@ -66,10 +66,8 @@ void ProgramTrial::begin(const check::Call& call) noexcept {
   runtime_.execution.pause();
   const ActorId actor = runtime_.execution.current();
   const auto index = static_cast<std::uint32_t>(history_.events.size());
-  history_.events.push_back({.call = call,
-                             .called = ++stamp_,
-                             .thread = actor == main_actor ? 0U : actor,
-                             .id = index});
+  history_.events.push_back(
+      {.call = call, .called = ++stamp_, .thread = actor == main_actor ? 0U : actor, .id = index});
   open_calls_[actor].push_back(index);
   runtime_.begin_call(index);
 }

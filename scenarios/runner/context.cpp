@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
-#include <stressprim/scenarios/runner/build_info.hpp>
-#include <stressprim/scenarios/runner/context.hpp>
 #include <stressprim/scenarios/engine/clock.hpp>
 #include <stressprim/scenarios/engine/machine.hpp>
+#include <stressprim/scenarios/runner/build_info.hpp>
+#include <stressprim/scenarios/runner/context.hpp>
 
 namespace stressprim::runner {
 namespace {

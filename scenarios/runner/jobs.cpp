@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/scenarios/runner/jobs.hpp>
 #include <stressprim/scenarios/engine/detail/random.hpp>
+#include <stressprim/scenarios/runner/jobs.hpp>
 
 namespace stressprim::runner {
 namespace {
@@ -83,6 +83,7 @@ results::Case blank_case(const engine::CaseSpec& spec) {
                       .scenario = spec.scenario,
                       .implementation = spec.implementation,
                       .kind = spec.kind,
+                      .version = spec.version,
                       .threads = static_cast<int>(spec.threads),
                       .params = spec.params.entries(),
                       .seed = spec.seed,

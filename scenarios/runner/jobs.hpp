@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include <stressprim/scenarios/runner/options.hpp>
 #include <stressprim/results/report/report.hpp>
+#include <stressprim/scenarios/runner/options.hpp>
 
 namespace stressprim::runner {
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include <stressprim/scenarios/engine/quantities.hpp>
 #include <stressprim/scenarios/runner/options.hpp>
 #include <stressprim/scenarios/runner/suite.hpp>
-#include <stressprim/scenarios/engine/quantities.hpp>
 
 namespace stressprim::runner {
 namespace {
@@ -47,9 +47,7 @@ engine::Nanoseconds timeout_of(const Options& options) {
 }
 
 Choices::Choices(const Options& options)
-    : plugins(options.plugins),
-      timeout(timeout_of(options)),
-      pin(!options.no_pin) {
+    : plugins(options.plugins), timeout(timeout_of(options)), pin(!options.no_pin) {
   if (!options.shard.empty()) shard = explained("--shard", [&] { return parse_shard(options.shard); });
   for (const SelectionText& text : selection_texts(options)) {
     entries.push_back(explained(text.origin, [&] { return parse_entry(text, inputs); }));

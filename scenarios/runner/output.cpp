@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/scenarios/runner/output.hpp>
 #include <stressprim/results/files.hpp>
 #include <stressprim/scenarios/engine/detail/errors.hpp>
+#include <stressprim/scenarios/runner/output.hpp>
 
 namespace stressprim::runner {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/scenarios/runner/selection_text.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
 #include <stressprim/scenarios/engine/workers.hpp>
+#include <stressprim/scenarios/runner/selection_text.hpp>
 
 namespace stressprim::runner {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <stressprim/scenarios/engine/selection.hpp>
 #include <stressprim/results/comparison/metric.hpp>
+#include <stressprim/scenarios/engine/selection.hpp>
 
 namespace stressprim::runner {
 

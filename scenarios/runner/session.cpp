@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <stressprim/results/files.hpp>
+#include <stressprim/results/report/json.hpp>
 #include <stressprim/scenarios/runner/context.hpp>
 #include <stressprim/scenarios/runner/output.hpp>
 #include <stressprim/scenarios/runner/session.hpp>
-#include <stressprim/results/files.hpp>
-#include <stressprim/results/report/json.hpp>
 
 namespace stressprim::runner {
 namespace {

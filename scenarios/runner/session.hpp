@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include <stressprim/scenarios/runner/process/child.hpp>
-#include <stressprim/scenarios/runner/process/interrupt.hpp>
-#include <stressprim/scenarios/runner/options.hpp>
 #include <stressprim/results/report/report.hpp>
 #include <stressprim/scenarios/runner/observer.hpp>
+#include <stressprim/scenarios/runner/options.hpp>
+#include <stressprim/scenarios/runner/process/child.hpp>
+#include <stressprim/scenarios/runner/process/interrupt.hpp>
 
 namespace stressprim::runner {
 

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/scenarios/runner/output.hpp>
-#include <stressprim/scenarios/runner/suite.hpp>
 #include <stressprim/results/json/document.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>
+#include <stressprim/scenarios/runner/output.hpp>
+#include <stressprim/scenarios/runner/suite.hpp>
 
 namespace stressprim::runner {
 namespace {

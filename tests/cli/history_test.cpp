@@ -6,12 +6,13 @@ namespace stressprim::cli {
 namespace {
 
 TEST(HistoryColumns, ShowWhatOverlaps) {
-  EXPECT_EQ(history_columns({{0, "write(1)", "", 3, 8}, {1, "read()", "1", 4, 5}, {1, "read()", "0", 6, 7, false, true}}),
-            "thread 0     | thread 1\n"
-            "write(1) ... |\n"
-            "             | read() -> 1\n"
-            "             | read() -> 0  <== impossible\n"
-            "... -> done  |\n");
+  EXPECT_EQ(
+      history_columns({{0, "write(1)", "", 3, 8}, {1, "read()", "1", 4, 5}, {1, "read()", "0", 6, 7, false, true}}),
+      "thread 0     | thread 1\n"
+      "write(1) ... |\n"
+      "             | read() -> 1\n"
+      "             | read() -> 0  <== impossible\n"
+      "... -> done  |\n");
 }
 
 TEST(HistoryColumns, IndentACallWithinAnother) {

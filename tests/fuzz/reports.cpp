@@ -5,8 +5,8 @@
 
 #include <stressprim/results/comparison/comparison.hpp>
 #include <stressprim/results/exporters/export.hpp>
-#include <stressprim/results/report/merge.hpp>
 #include <stressprim/results/report/json.hpp>
+#include <stressprim/results/report/merge.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace stressprim::results;

@@ -2,9 +2,9 @@
 #include <cstdint>
 #include <span>
 
-#include <stressprim/scenarios/runner/suite.hpp>
 #include <stressprim/results/comparison/metric.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
+#include <stressprim/scenarios/runner/suite.hpp>
 
 namespace {
 

@@ -1,1 +1,21 @@
+# For test_layout.py: a line for each target of the product, with its folder and what it links.
+function(stressprim_list_links folder)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  file(RELATIVE_PATH place "${PROJECT_SOURCE_DIR}" "${folder}")
+  foreach(target IN LISTS targets)
+    get_property(private TARGET ${target} PROPERTY LINK_LIBRARIES)
+    get_property(public TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+    file(APPEND "${CMAKE_CURRENT_BINARY_DIR}/links.txt" "${target} ${place} ${private};${public}\n")
+  endforeach()
+  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    stressprim_list_links("${child}")
+  endforeach()
+endfunction()
+
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/links.txt" "")
+foreach(layer core results scenarios cli)
+  stressprim_list_links("${PROJECT_SOURCE_DIR}/${layer}")
+endforeach()
+
 stressprim_python_tests()

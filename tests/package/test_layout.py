@@ -4,33 +4,79 @@ import re
 
 PRIMITIVES = ["spsc_queue", "cache", "state_vector", "lazy_config", "interner"]
 PLATFORM = "core/detail/platform.hpp"
+RESULTS = ["results/errors.hpp", "results/files.hpp", "results/units.hpp"]
+REPORT = [*RESULTS, "results/json/", "results/statistics/", "results/report/"]
+ENGINE = [PLATFORM, "results/", "scenarios/engine/"]
+RUNNER = [*ENGINE, "scenarios/check/", "scenarios/explore/", "scenarios/runner/"]
+TEXT = ["results/", "scenarios/engine/", "scenarios/explore/scope.hpp", "scenarios/runner/observer.hpp",
+        "scenarios/runner/process/messages.hpp", "cli/text/"]
+# A file belongs to the longest of these folders that holds it.
 MAY_INCLUDE = {
-    "core": ["core/"],
-    "results": ["results/"],
-    "scenarios/engine": [PLATFORM, "results/", "scenarios/engine/"],
-    "scenarios/check": [PLATFORM, "results/", "scenarios/engine/", "scenarios/check/"],
-    "scenarios/explore": [PLATFORM, "results/", "scenarios/engine/", "scenarios/check/", "scenarios/explore/"],
-    "cli": [PLATFORM, "results/", "scenarios/engine/", "scenarios/check/", "scenarios/explore/", "cli/"],
-    **{f"scenarios/{name}": ["core/", "scenarios/engine/plugin.hpp", "scenarios/engine/detail/",
-                             "scenarios/check/plugin.hpp", "scenarios/check/detail/", f"scenarios/{name}/"]
+    "core/": ["core/"],
+    "results/": RESULTS,
+    "results/json/": [*RESULTS, "results/json/"],
+    "results/statistics/": [*RESULTS, "results/statistics/"],
+    "results/report/": REPORT,
+    "results/comparison/": [*REPORT, "results/comparison/"],
+    "results/exporters/": [*REPORT, "results/exporters/"],
+    "scenarios/engine/": ENGINE,
+    "scenarios/check/": [*ENGINE, "scenarios/check/"],
+    "scenarios/explore/": [*ENGINE, "scenarios/check/", "scenarios/explore/"],
+    "scenarios/runner/": RUNNER,
+    "cli/": [*RUNNER, "cli/"],
+    "cli/text/": TEXT,
+    "cli/commands/": [*TEXT, "cli/commands/", *(f"scenarios/runner/{name}.hpp"
+                                                for name in ("options", "output", "plugins", "procedures"))],
+    **{f"scenarios/{name}/": ["core/", "scenarios/engine/plugin.hpp", "scenarios/engine/detail/",
+                              "scenarios/check/plugin.hpp", "scenarios/check/detail/", f"scenarios/{name}/"]
        for name in PRIMITIVES},
 }
+# Libraries that only one part of the tree may know of.
+CONFINED = {"CLI/": ("cli/commands/", "cli/main.cpp"), "benchmark/": "cli/commands/micro.cpp"}
+# A target may link those of its own folder and of the folders before it. "scenarios" is the plugins' headers.
+LINK_ORDER = ["core", "results", "scenarios", "scenarios/engine", "scenarios/check", "scenarios/explore",
+              "scenarios/runner", "cli"]
 
 
-def forbidden_includes(layer, text):
+def forbidden_includes(file, text):
+    allowed = tuple(MAY_INCLUDE[max((folder for folder in MAY_INCLUDE if file.startswith(folder)), key=len)])
     found = re.findall(r'#include (?:<stressprim/(.+)>|"(\.\..+)")', text)
-    return [name or upward for name, upward in found if not name.startswith(tuple(MAY_INCLUDE[layer]))]
+    return ([name or upward for name, upward in found if not name.startswith(allowed)]
+            + [library for library, places in CONFINED.items()
+               if f"#include <{library}" in text and not file.startswith(places)])
+
+
+def forbidden_links(listing):
+    rows = [line.split(" ", 2) for line in listing.splitlines()]
+    folders = {target: folder for target, folder, _ in rows}
+    wrong = []
+    for target, folder, libraries in rows:
+        allowed = LINK_ORDER[:LINK_ORDER.index(folder) + 1] if folder in LINK_ORDER else ["core", "scenarios"]
+        linked = re.findall(r"\w[\w-]*", libraries.replace("stressprim::", "stressprim_"))
+        wrong += [(target, library) for library in linked if folders.get(library, "core") not in [*allowed, folder]]
+    return wrong
 
 
 def test_includes_run_one_way(source):
-    for layer in MAY_INCLUDE:
-        files = list((source / layer).rglob("*.[ch]pp"))
+    for top in "core", "results", "scenarios", "cli":
+        files = list((source / top).rglob("*.[ch]pp"))
         assert files
         for file in files:
-            assert not forbidden_includes(layer, file.read_text()), file
+            assert not forbidden_includes(str(file.relative_to(source)), file.read_text()), file
 
 
-def test_the_check_sees_a_wrong_include():
-    assert forbidden_includes("core", "#include <stressprim/results/report/report.hpp>")
-    assert forbidden_includes("cli", "#include <stressprim/scenarios/cache/plugin.hpp>")
-    assert forbidden_includes("results", '#include "../core/cache.hpp"')
+def test_links_run_one_way(build):
+    listing = (build / "tests/package/links.txt").read_text()
+    assert "stressprim_runner scenarios/runner" in listing
+    assert not forbidden_links(listing)
+
+
+def test_the_checks_see_a_wrong_dependency():
+    assert forbidden_includes("core/cache.hpp", "#include <stressprim/results/report/report.hpp>")
+    assert forbidden_includes("cli/main.cpp", "#include <stressprim/scenarios/cache/plugin.hpp>")
+    assert forbidden_includes("cli/commands/run.cpp", "#include <stressprim/scenarios/runner/session.hpp>")
+    assert forbidden_includes("results/report/keys.hpp", "#include <stressprim/results/comparison/metric.hpp>")
+    assert forbidden_includes("results/files.cpp", '#include "../core/cache.hpp"')
+    assert forbidden_includes("scenarios/runner/options.cpp", "#include <CLI/CLI.hpp>")
+    assert forbidden_links("a results b;fmt::fmt\nb scenarios/engine a\n") == [("a", "b")]
+    assert forbidden_links("cache scenarios/cache $<LINK_ONLY:b>\nb scenarios/engine \n") == [("cache", "b")]

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/comparison/sequential.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 
 namespace stressprim::results {
 namespace {

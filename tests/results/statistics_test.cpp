@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include <stressprim/results/statistics/rank_intervals.hpp>
 #include <stressprim/results/comparison/sequential.hpp>
+#include <stressprim/results/statistics/rank_intervals.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {

@@ -14,6 +14,10 @@
 #include <utility>
 
 #include <rocksdb/cache.h>
+#include <rocksdb/version.h>
+#if ROCKSDB_MAJOR >= 8
+#include <rocksdb/advanced_cache.h>
+#endif
 
 namespace stressprim::cache {
 
@@ -55,7 +59,7 @@ class RocksDbCache {
     if (!value) return false;
     // Read first: an insertion that asks for no handle saves the cache a reference and its release.
     read(*value);
-    const rocksdb::Status status = cache_->Insert(BlockKey(key).slice(), new Value(std::move(*value)), 1, &destroy);
+    const rocksdb::Status status = insert(BlockKey(key).slice(), new Value(std::move(*value)));
     if (!status.ok()) throw std::runtime_error(status.ToString());
     return true;
   }
@@ -80,7 +84,16 @@ class RocksDbCache {
     std::array<char, max_key_bytes> bytes{};
   };
 
-  static void destroy(const rocksdb::Slice& /*key*/, void* value) { delete static_cast<Value*>(value); }
+#if ROCKSDB_MAJOR >= 8
+  static inline const rocksdb::Cache::CacheItemHelper helper{
+      rocksdb::CacheEntryRole::kMisc, [](void* held, rocksdb::MemoryAllocator*) { delete static_cast<Value*>(held); }};
+
+  rocksdb::Status insert(const rocksdb::Slice& key, Value* value) { return cache_->Insert(key, value, &helper, 1); }
+#else
+  rocksdb::Status insert(const rocksdb::Slice& key, Value* value) {
+    return cache_->Insert(key, value, 1, [](const rocksdb::Slice&, void* held) { delete static_cast<Value*>(held); });
+  }
+#endif
 
   std::shared_ptr<rocksdb::Cache> cache_;
 };

@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
+#include <stressprim/scenarios/engine/modules.hpp>
+#include <stressprim/scenarios/explore/scope.hpp>
 #include <stressprim/scenarios/runner/explore/exploration.hpp>
 #include <stressprim/scenarios/runner/process/messages.hpp>
-#include <stressprim/scenarios/engine/modules.hpp>
 #include <stressprim/scenarios/runner/shell.hpp>
-#include <stressprim/scenarios/explore/scope.hpp>
 
 namespace stressprim::runner {
 

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/scenarios/runner/explore/exploration.hpp>
-#include <stressprim/scenarios/runner/jobs.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
 #include <stressprim/scenarios/explore/runtime/vector_clock.hpp>
+#include <stressprim/scenarios/runner/explore/exploration.hpp>
+#include <stressprim/scenarios/runner/jobs.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
 #include <stressprim/scenarios/runner/procedures.hpp>
 
@@ -53,6 +53,7 @@ std::vector<engine::CaseGroup> plan_explorations(const engine::Catalog& catalog,
                          .scenario = explored_scenario,
                          .implementation = implementation->name,
                          .kind = std::string(engine::to_string(implementation->about.kind)),
+                         .version = implementation->module->version,
                          .threads = threads,
                          .seed = selection.seed,
                          .skip_reason = reason_to_skip(catalog, *implementation)}});

@@ -8,9 +8,9 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
-#include <stressprim/scenarios/runner/process/serve.hpp>
 #include <stressprim/results/report/json.hpp>
 #include <stressprim/scenarios/explore/explorer.hpp>
+#include <stressprim/scenarios/runner/process/serve.hpp>
 
 namespace stressprim::runner {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/scenarios/runner/explore/exploration.hpp>
 #include <stressprim/results/report/json.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>
 #include <stressprim/scenarios/explore/runtime/vector_clock.hpp>
+#include <stressprim/scenarios/runner/explore/exploration.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
 #include <stressprim/scenarios/runner/procedures.hpp>
 
@@ -105,7 +105,7 @@ results::Report replay(const ReplayOptions& options, Observer& observer) {
   explorer_program();
   engine::Catalog catalog;
   const std::vector<std::string> plugins = options.plugins.empty() ? recorded_plugins(cases) : options.plugins;
-for (const std::string& warning : load_catalog_safely(catalog, plugins, false)) observer.warn(warning);
+  for (const std::string& warning : load_catalog_safely(catalog, plugins, false)) observer.warn(warning);
   for (const results::Case& recorded : cases) {
     if (is_replayable(recorded)) require_explorable(catalog, recorded);
   }

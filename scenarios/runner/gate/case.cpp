@@ -3,12 +3,12 @@
 #include <memory>
 #include <random>
 
-#include <stressprim/scenarios/runner/gate/case.hpp>
-#include <stressprim/scenarios/runner/jobs.hpp>
-#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/comparison/sequential.hpp>
 #include <stressprim/results/comparison/verdict.hpp>
+#include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/scenarios/engine/retake.hpp>
+#include <stressprim/scenarios/runner/gate/case.hpp>
+#include <stressprim/scenarios/runner/jobs.hpp>
 
 namespace stressprim::runner {
 namespace {

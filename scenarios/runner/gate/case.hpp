@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include <stressprim/results/comparison/metric.hpp>
 #include <stressprim/scenarios/runner/gate/side.hpp>
 #include <stressprim/scenarios/runner/session.hpp>
-#include <stressprim/results/comparison/metric.hpp>
 
 namespace stressprim::runner {
 

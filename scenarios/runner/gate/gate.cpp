@@ -3,13 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <stressprim/results/comparison/comparison.hpp>
+#include <stressprim/scenarios/engine/quantities.hpp>
 #include <stressprim/scenarios/runner/gate/case.hpp>
 #include <stressprim/scenarios/runner/jobs.hpp>
 #include <stressprim/scenarios/runner/output.hpp>
-#include <stressprim/scenarios/runner/session.hpp>
-#include <stressprim/results/comparison/comparison.hpp>
-#include <stressprim/scenarios/engine/quantities.hpp>
 #include <stressprim/scenarios/runner/procedures.hpp>
+#include <stressprim/scenarios/runner/session.hpp>
 
 namespace stressprim::runner {
 namespace {

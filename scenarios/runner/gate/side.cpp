@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <stressprim/scenarios/runner/gate/side.hpp>
 #include <stressprim/scenarios/engine/modules.hpp>
+#include <stressprim/scenarios/runner/gate/side.hpp>
 
 namespace stressprim::runner {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <stressprim/scenarios/runner/process/case_process.hpp>
 #include <stressprim/scenarios/runner/options.hpp>
+#include <stressprim/scenarios/runner/process/case_process.hpp>
 
 namespace stressprim::runner {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <stressprim/scenarios/runner/run/bench.hpp>
 #include <stressprim/scenarios/runner/process/child.hpp>
+#include <stressprim/scenarios/runner/run/bench.hpp>
 
 namespace stressprim::runner {
 

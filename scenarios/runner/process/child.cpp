@@ -11,11 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <stressprim/scenarios/engine/detail/errors.hpp>
+#include <stressprim/scenarios/engine/quantities.hpp>
 #include <stressprim/scenarios/runner/process/child.hpp>
 #include <stressprim/scenarios/runner/process/interrupt.hpp>
 #include <stressprim/scenarios/runner/process/serve.hpp>
-#include <stressprim/scenarios/engine/detail/errors.hpp>
-#include <stressprim/scenarios/engine/quantities.hpp>
 
 namespace stressprim::runner {
 namespace {
@@ -129,7 +129,7 @@ Json Child::request(const std::string& name, Json arguments, engine::Nanoseconds
   channel_->send({{"protocol", protocol_version},
                   {"request", name},
                   {"timeout_ns", timeout},
-{"parts_as_json", true},
+                  {"parts_as_json", true},
                   {"arguments", std::move(arguments)}});
   Json message = await(timeout);
   if (message.is_null()) throw ended_early();

@@ -1,9 +1,9 @@
 // The engine's selections and cases as they travel to and from child processes.
 #pragma once
 
-#include <stressprim/scenarios/runner/process/channel.hpp>
 #include <stressprim/results/report/json.hpp>
 #include <stressprim/scenarios/engine/selection.hpp>
+#include <stressprim/scenarios/runner/process/channel.hpp>
 
 namespace stressprim::runner {
 

@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include <stressprim/scenarios/runner/run/bench.hpp>
 #include <stressprim/scenarios/runner/context.hpp>
-#include <stressprim/scenarios/runner/process/messages.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
+#include <stressprim/scenarios/runner/process/messages.hpp>
 #include <stressprim/scenarios/runner/process/requests.hpp>
-#include <stressprim/scenarios/runner/stress/request.hpp>
+#include <stressprim/scenarios/runner/run/bench.hpp>
 #include <stressprim/scenarios/runner/run/warnings.hpp>
+#include <stressprim/scenarios/runner/stress/request.hpp>
 
 namespace stressprim::runner {
 namespace {

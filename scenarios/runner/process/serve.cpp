@@ -12,9 +12,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <stressprim/scenarios/runner/process/serve.hpp>
 #include <stressprim/scenarios/engine/detail/errors.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
+#include <stressprim/scenarios/runner/process/serve.hpp>
 
 namespace stressprim::runner {
 namespace {

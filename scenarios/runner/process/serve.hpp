@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include <stressprim/scenarios/runner/process/channel.hpp>
 #include <stressprim/scenarios/engine/detail/probe.hpp>
+#include <stressprim/scenarios/runner/process/channel.hpp>
 
 namespace stressprim::runner {
 

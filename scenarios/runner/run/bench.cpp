@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <utility>
 
-#include <stressprim/scenarios/runner/run/bench.hpp>
 #include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/scenarios/engine/machine.hpp>
 #include <stressprim/scenarios/engine/round_trip.hpp>
+#include <stressprim/scenarios/runner/run/bench.hpp>
 
 namespace stressprim::runner {
 namespace {

@@ -1,15 +1,14 @@
 // Measures each group of cases, a process for each, with their repetitions interleaved.
 #include <memory>
 
-
-#include <stressprim/scenarios/runner/process/case_process.hpp>
-#include <stressprim/scenarios/runner/jobs.hpp>
-#include <stressprim/scenarios/runner/session.hpp>
-#include <stressprim/scenarios/runner/run/warnings.hpp>
 #include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/scenarios/engine/modules.hpp>
+#include <stressprim/scenarios/runner/jobs.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
 #include <stressprim/scenarios/runner/procedures.hpp>
+#include <stressprim/scenarios/runner/process/case_process.hpp>
+#include <stressprim/scenarios/runner/run/warnings.hpp>
+#include <stressprim/scenarios/runner/session.hpp>
 
 namespace stressprim::runner {
 namespace {

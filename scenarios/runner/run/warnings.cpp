@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <stressprim/scenarios/runner/run/warnings.hpp>
 #include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/units.hpp>
 #include <stressprim/scenarios/engine/machine.hpp>
+#include <stressprim/scenarios/runner/run/warnings.hpp>
 
 namespace stressprim::runner {
 namespace {

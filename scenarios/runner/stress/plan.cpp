@@ -50,6 +50,7 @@ std::vector<engine::CaseGroup> expand_stress_entry(const engine::Catalog& catalo
                             .scenario = selection.scenario.empty() ? every_scenario : selection.scenario,
                             .implementation = implementation->name,
                             .kind = std::string(to_string(implementation->about.kind)),
+                            .version = implementation->module->version,
                             .threads = threads,
                             .seed = selection.seed};
       std::vector<engine::CaseSpec> workloads = workloads_of(spec, measured);

@@ -2,15 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
-#include <stressprim/scenarios/runner/jobs.hpp>
-#include <stressprim/scenarios/runner/process/messages.hpp>
-#include <stressprim/scenarios/runner/stress/request.hpp>
 #include <stressprim/scenarios/check/programs.hpp>
 #include <stressprim/scenarios/check/stress/allocation.hpp>
 #include <stressprim/scenarios/check/stress/rounds.hpp>
 #include <stressprim/scenarios/check/text.hpp>
 #include <stressprim/scenarios/engine/machine.hpp>
+#include <stressprim/scenarios/runner/jobs.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
+#include <stressprim/scenarios/runner/process/messages.hpp>
+#include <stressprim/scenarios/runner/stress/request.hpp>
 
 namespace stressprim::runner {
 namespace {
@@ -44,7 +44,7 @@ results::Case case_from_outcome(const engine::CaseSpec& spec, const check::Contr
 }  // namespace
 
 results::Case ask_stress(const Launch& launch, const engine::CaseSpec& spec, engine::Nanoseconds duration,
-                    std::optional<engine::Nanoseconds> patience) {
+                         std::optional<engine::Nanoseconds> patience) {
   // The child judges hangs itself. This is the last resort, for a thread that neither sleeps nor ever gets to run.
   constexpr engine::Nanoseconds a_minute = 60'000'000'000;
   const engine::Nanoseconds timeout = a_minute + launch.timeout;

@@ -6,14 +6,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <stressprim/scenarios/runner/session.hpp>
-#include <stressprim/scenarios/runner/stress/plan.hpp>
-#include <stressprim/scenarios/runner/stress/request.hpp>
 #include <stressprim/scenarios/engine/modules.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
 #include <stressprim/scenarios/runner/procedures.hpp>
+#include <stressprim/scenarios/runner/session.hpp>
 #include <stressprim/scenarios/runner/shell.hpp>
+#include <stressprim/scenarios/runner/stress/plan.hpp>
+#include <stressprim/scenarios/runner/stress/request.hpp>
 
 namespace stressprim::runner {
 namespace {

@@ -69,7 +69,8 @@ TEST(Linearizability, ExplainsWithOnlyWhatMatters) {
                                    wrote(0, 2, 9, 10), saw(1, 5, 11, 12)}};
   const Counterexample found = Checker(*registers).explain(history);
   EXPECT_EQ(to_sentence(*registers, found), "read() -> 0 on thread 1 is impossible: no order of the calls allows it");
-  const std::vector<results::Event> events{{0, "write(1)", "", 3, 8}, {1, "read()", "1", 4, 5}, {1, "read()", "0", 6, 7, false, true}};
+  const std::vector<results::Event> events{
+      {0, "write(1)", "", 3, 8}, {1, "read()", "1", 4, 5}, {1, "read()", "0", 6, 7, false, true}};
   EXPECT_EQ(to_events(*registers, found.history, found.impossible), events);
 }
 
@@ -115,8 +116,7 @@ TEST(Linearizability, AgreesWithTryingEveryPermutation) {
   for (int i = 0; i < histories; ++i) {
     const History history = random_history(random);
     const bool fits = some_permutation_fits(history);
-    ASSERT_EQ(checker.check(history), fits ? Verdict::linearizable : Verdict::violation)
-        << "history " << i;
+    ASSERT_EQ(checker.check(history), fits ? Verdict::linearizable : Verdict::violation) << "history " << i;
     if (fits) continue;
     ++violations;
     EXPECT_FALSE(some_permutation_fits(checker.explain(history).history));

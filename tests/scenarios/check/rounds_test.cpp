@@ -104,7 +104,8 @@ std::string failure_with(Flaw planted) {
   const Finding finding =
       stress(workers, planted, {.patience = planted == Flaw::crashes ? 60s : 300ms}).finding.value();
   const bool pending = std::ranges::any_of(to_events(*register_contract, finding.history), &results::Event::pending);
-  std::fprintf(stderr, "%s: %s%s", finding.kind.c_str(), finding.message.c_str(), pending ? "; a call never returned" : "");
+  std::fprintf(stderr, "%s: %s%s", finding.kind.c_str(), finding.message.c_str(),
+               pending ? "; a call never returned" : "");
   ::_exit(finding.workers_stuck ? finding.signal : 1);
 }
 

@@ -189,7 +189,8 @@ def test_a_limit_that_was_met_is_a_warning(stressprim, use_twin):
 
 
 @needs_explorer
-@pytest.mark.parametrize("command", [["explore", "--plugin", "tally.so", "--impl", "two-steps"], ["replay", "found.json"]])
+@pytest.mark.parametrize("command", [
+    ["explore", "--plugin", "tally.so", "--impl", "two-steps"], ["replay", "found.json"]])
 def test_the_twin_of_another_build_is_refused(stressprim, built, failure, command):
     shutil.copy(built / "tally_mended.explore.so", stressprim.folder / "tally.explore.so")
     assert "not the twin that was built with tally.so" in stressprim(*command, exit=2).stderr

@@ -19,13 +19,13 @@
 #include "support/counted.hpp"
 #include "support/threads.hpp"
 
-#ifdef HAVE_TBB
+#ifdef WITH_TBB
 #include <stressprim/scenarios/interner/peers/tbb.hpp>
 #endif
-#ifdef HAVE_LIBCUCKOO
+#ifdef WITH_LIBCUCKOO
 #include <stressprim/scenarios/interner/peers/libcuckoo.hpp>
 #endif
-#ifdef HAVE_MLIR
+#ifdef WITH_MLIR
 #include <stressprim/scenarios/interner/peers/mlir.hpp>
 #endif
 
@@ -83,13 +83,13 @@ class InternerContract : public testing::Test {
 };
 
 using Implementations = testing::Types<
-#ifdef HAVE_TBB
+#ifdef WITH_TBB
     TbbPeer,
 #endif
-#ifdef HAVE_LIBCUCKOO
+#ifdef WITH_LIBCUCKOO
     LibcuckooPeer,
 #endif
-#ifdef HAVE_MLIR
+#ifdef WITH_MLIR
     MlirPeer,
 #endif
     Reference, CoreAdapter>;

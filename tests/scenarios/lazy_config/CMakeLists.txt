@@ -3,10 +3,6 @@ list(TRANSFORM model_sources PREPEND "${PROJECT_SOURCE_DIR}/scenarios/lazy_confi
 stressprim_unit_test(lazy_config_contract_test
   SOURCES contract_test.cpp model_test.cpp ${model_sources}
   LIBRARIES nlohmann_json::nlohmann_json stressprim_check)
-if(TARGET PkgConfig::URCU)
-  target_link_libraries(lazy_config_contract_test PRIVATE PkgConfig::URCU)
-  target_compile_definitions(lazy_config_contract_test PRIVATE STRESSPRIM_TEST_URCU)
-endif()
-target_compile_definitions(lazy_config_contract_test PRIVATE $<$<BOOL:${STRESSPRIM_PEERS}>:STRESSPRIM_TEST_PEERS>)
+stressprim_test_peers(lazy_config_contract_test lazy_config atomic_shared_ptr urcu)
 
 stressprim_python_tests()

@@ -19,10 +19,10 @@
 
 #include "support/threads.hpp"
 
-#ifdef STRESSPRIM_TEST_PEERS
+#ifdef WITH_ATOMIC_SHARED_PTR
 #include <stressprim/scenarios/lazy_config/peers/atomic_shared_ptr.hpp>
 #endif
-#ifdef STRESSPRIM_TEST_URCU
+#ifdef WITH_URCU
 #include <stressprim/scenarios/lazy_config/peers/urcu.hpp>
 #endif
 
@@ -91,10 +91,10 @@ class LazyConfigContract : public testing::Test {
 };
 
 using Implementations = testing::Types<
-#ifdef STRESSPRIM_TEST_PEERS
+#ifdef WITH_ATOMIC_SHARED_PTR
     AtomicSharedPtr,
 #endif
-#ifdef STRESSPRIM_TEST_URCU
+#ifdef WITH_URCU
     Urcu,
 #endif
     Core, Reference>;

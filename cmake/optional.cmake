@@ -1,0 +1,62 @@
+# Parts that rest on other projects' libraries, whose next release may break them. One that does not build is left out.
+include_guard(GLOBAL)
+
+# The program reads a line for each part: its name, its version and, if it was left out, the reason, between tabs.
+set(STRESSPRIM_PARTS_FILE "${PROJECT_BINARY_DIR}/${STRESSPRIM_MODULE_DIR}/optional-parts.txt")
+file(WRITE "${STRESSPRIM_PARTS_FILE}" "")
+install(FILES "${STRESSPRIM_PARTS_FILE}" DESTINATION "${STRESSPRIM_MODULE_DIR}")
+
+# stressprim_optional(NAME VERSION SOURCE EXECUTABLE|STATIC_LIBRARY LIBRARY...)
+#
+# Sets NAME_builds to whether SOURCE compiles and, as part of an EXECUTABLE, links. Only a success is remembered. The
+# libraries are imported targets.
+function(stressprim_optional name version source type)
+  set(reason "")
+  if(NOT STRESSPRIM_BUILT_${name} STREQUAL "version ${version}")
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE ${type})
+    # As a twin, which has no timed loops and so compiles in a fraction of the time.
+    try_compile(builds SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/${source}" SOURCE_FROM_CONTENT main.cpp "int main() {}"
+                CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${STRESSPRIM_INCLUDE_DIR}" COMPILE_DEFINITIONS -DSTRESSPRIM_EXPLORE
+                LINK_LIBRARIES tl::expected ${ARGN} OUTPUT_VARIABLE log NO_CACHE)
+    if(builds)
+      set(STRESSPRIM_BUILT_${name} "version ${version}" CACHE INTERNAL "")
+    else()
+      string(REGEX MATCH "[^\n\t/]*(error|undefined reference|cannot find)[^\n\t]*" reason "${log}")
+      string(PREPEND reason "it does not build: ")
+      message(WARNING "${name} ${version} is left out, as ${reason}")
+    endif()
+  endif()
+  file(APPEND "${STRESSPRIM_PARTS_FILE}" "${name}\t${version}\t${reason}\n")
+  string(COMPARE EQUAL "${reason}" "" builds)
+  set(${name}_builds ${builds} PARENT_SCOPE)
+endfunction()
+
+# stressprim_add_peer(NAME SOURCE VERSION version [INCLUDES folder...] [LIBRARIES library...] [DEFINITIONS name...])
+#
+# If it builds, the module NAME and the target NAME::library, which gives a test the same library.
+function(stressprim_add_peer name source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "VERSION" "INCLUDES;LIBRARIES;DEFINITIONS")
+  if(NOT arg_VERSION)
+    set(arg_VERSION unknown)
+  endif()
+  add_library(${name}::library INTERFACE IMPORTED GLOBAL)
+  target_include_directories(${name}::library INTERFACE ${arg_INCLUDES})
+  target_link_libraries(${name}::library INTERFACE ${arg_LIBRARIES})
+  target_compile_definitions(${name}::library INTERFACE ${arg_DEFINITIONS})
+  stressprim_optional(${name} "${arg_VERSION}" ${source} EXECUTABLE ${name}::library ${arg_LIBRARIES})
+  if(${name}_builds)
+    stressprim_add_module(${name} ${source} PEER)
+    target_link_libraries(${name} PRIVATE ${name}::library)
+  else()
+    file(REMOVE "${PROJECT_BINARY_DIR}/${STRESSPRIM_MODULE_DIR}/peers/${name}.so")  # of an earlier build
+  endif()
+endfunction()
+
+# Sets `result` to the values of the macros in `header` that match `pattern`, joined by dots.
+function(stressprim_header_version result header pattern)
+  file(STRINGS "${header}" lines REGEX "^#define ${pattern} +[0-9]+")
+  list(TRANSFORM lines REPLACE "^#define [A-Z_]+ +([0-9]+).*" "\\1")
+  list(JOIN lines . version)
+  set(${result} "${version}" PARENT_SCOPE)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+endfunction()
