@@ -7,9 +7,9 @@
 
 #include <stressprim/cli/commands/commands.hpp>
 #include <stressprim/cli/text/streams.hpp>
+#include <stressprim/results/comparison/describe.hpp>
 #include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/files.hpp>
-#include <stressprim/results/report/describe.hpp>
 #include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/report/json.hpp>
 #include <stressprim/scenarios/engine/suggest.hpp>

@@ -5,8 +5,8 @@
 
 #include <stressprim/cli/commands/options.hpp>
 #include <stressprim/cli/text/streams.hpp>
+#include <stressprim/results/comparison/describe.hpp>
 #include <stressprim/results/files.hpp>
-#include <stressprim/results/report/describe.hpp>
 #include <stressprim/results/report/json.hpp>
 #include <stressprim/results/report/merge.hpp>
 #include <stressprim/scenarios/runner/output.hpp>

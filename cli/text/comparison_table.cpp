@@ -1,6 +1,6 @@
 #include <stressprim/cli/text/comparison_table.hpp>
 #include <stressprim/cli/text/terminal.hpp>
-#include <stressprim/results/report/describe.hpp>
+#include <stressprim/results/comparison/describe.hpp>
 #include <stressprim/results/report/disturbance.hpp>
 
 namespace stressprim::cli {

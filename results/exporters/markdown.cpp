@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <stressprim/results/comparison/describe.hpp>
 #include <stressprim/results/exporters/export.hpp>
-#include <stressprim/results/report/describe.hpp>
 #include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/units.hpp>
 

@@ -99,7 +99,9 @@ void PassAuditor::review_pieces(std::deque<WorkerMeter>& meters, PassResult& res
       clean.loss.stolen > clean.loss.queued ? results::host_took_cpus : results::others_took_cpus;
   const bool too_little = 2 * clean.kept < std::min(options.duration, window.length()) ||
                           (clean.dropped > 0 && (clean.operations == 0 || clean.seconds == 0));
-  const bool no_latencies = options.timed && clean.dropped > 0 && !has_samples(result.latency);
+  // A loss just after the window drops none of its time, but may spoil the only piece with latencies.
+  const bool no_latencies = options.timed && !has_samples(result.latency) &&
+                            (clean.dropped > 0 || has_samples(disturbed) || has_samples(grazed));
   PassAudit& audit = result.audit;
   if (too_little || no_latencies) reject(audit, cause);
   // A stall that a disturbance overlapped may or may not have been lengthened by it. A retake would favour the passes

@@ -18,7 +18,7 @@ MAY_INCLUDE = {
     "results/statistics/": [*RESULTS, "results/statistics/"],
     "results/report/": REPORT,
     "results/comparison/": [*REPORT, "results/comparison/"],
-    "results/exporters/": [*REPORT, "results/exporters/"],
+    "results/exporters/": [*REPORT, "results/comparison/describe.hpp", "results/exporters/"],
     "scenarios/engine/": ENGINE,
     "scenarios/check/": [*ENGINE, "scenarios/check/"],
     "scenarios/explore/": [*ENGINE, "scenarios/check/", "scenarios/explore/"],

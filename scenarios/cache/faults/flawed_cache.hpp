@@ -76,7 +76,7 @@ class FlawedCache {
     std::unique_lock lock(mutex_);
     const auto found = std::ranges::find(entries_, key, &Entry::key);
     if (capacity_ == 0 || found == entries_.end() || !(*found)->counted) return false;
-    const Shared entry = *found;
+    const Shared entry = *found;  // NOLINT(performance-unnecessary-copy-initialization): it is used without the lock
     lock.unlock();
     read(*entry->value);
     return true;

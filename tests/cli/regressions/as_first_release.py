@@ -1,4 +1,4 @@
-"""Serves as release 0.1.0 did on a busy machine: it ignores `undisturbed`, and its workers got no CPU time.
+"""Serves as release 0.1.0 did on a busy machine: it ignores newer keys, and its workers got no CPU time.
 
 The first argument is the real program. Requests and answers pass through descriptor 3.
 """
@@ -15,6 +15,7 @@ parent, answers = socket.socket(fileno=3), ours.makefile()
 
 for line in parent.makefile():
     request = json.loads(line)
+    del request["parts_as_json"]
     if request["request"] == "measure":
         del request["arguments"]["undisturbed"]
     ours.sendall(json.dumps(request).encode() + b"\n")

@@ -165,6 +165,24 @@ TEST(Disturbance, TooLittleUndisturbedTimeIsADoubtWithItsCause) {
   }
 }
 
+TEST(Disturbance, ALossAsThePassEndsDoesNotEmptyItsLatencies) {
+  for (Nanoseconds first = 2 * millisecond; first < 3 * millisecond; first += step) {
+    SimulatedMachine machine(2, Theft{.worker = 1, .first = first, .length = 3 * step});
+    const PassResult result = machine.pass({.duration = 2 * millisecond, .timed = true}, [&](auto& probe) {
+      if (probe.worker() == 0) {
+        probe.loop([&](std::uint64_t) {
+          machine.run(15 * step);
+          return Kind{0};
+        });
+        return;
+      }
+      probe.follow();
+      while (probe.next(0) != 0) machine.run(step);
+    });
+    EXPECT_GT(result.latency.at(0).count(), 0U) << first;
+  }
+}
+
 TEST(Disturbance, ARoundThatCannotBeDividedIsADoubt) {
   SimulatedMachine machine(1, Theft{});
   const PassResult result = machine.pass({}, [&](auto& probe) {

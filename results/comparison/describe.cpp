@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <stressprim/results/comparison/describe.hpp>
 #include <stressprim/results/comparison/metric.hpp>
-#include <stressprim/results/report/describe.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {
