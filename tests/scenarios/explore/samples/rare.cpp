@@ -94,6 +94,7 @@ const Add all[] = {
        const auto start = std::chrono::steady_clock::now();
        seen[0] = std::chrono::steady_clock::now() - start > 10ms;
      }}},
+    // NOLINTNEXTLINE(misc-redundant-expression): the thread may move between the calls
     {"migration", {[] { seen[0] = ::sched_getcpu() != ::sched_getcpu(); }}},
 };
 
