@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Builds the program with conda-forge's current compiler and libraries, and checks that it works:
+# scripts/toolchain.sh [gcc|clang]
+# It needs micromamba. The packages go to STRESSPRIM_CONDA_PREFIX, or to build/conda, unless that folder exists.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+case "$*" in
+  "" | gcc) name=gcc compiler=g++ ;;
+  clang) name=clang compiler=clang++ ;;
+  *)
+    echo "usage: scripts/toolchain.sh [gcc|clang]" >&2
+    exit 2
+    ;;
+esac
+
+prefix=${STRESSPRIM_CONDA_PREFIX:-$PWD/build/conda}
+[[ -d $prefix ]] || micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+  gxx clangxx cmake ninja pkg-config fmt libabseil rocksdb "tbb-devel>=2022" cli11 benchmark nlohmann_json cpp-expected \
+  libhwloc libxml2-devel elfutils libcapstone zlib bzip2 xz zstd
+export PATH=$prefix/bin:$PATH
+
+build=build/conda-$name
+cmake --preset release -B "$build" -DCMAKE_CXX_COMPILER="$prefix/bin/$compiler" -DCMAKE_PREFIX_PATH="$prefix" \
+  -DCMAKE_IGNORE_PREFIX_PATH="/usr;/" -DCMAKE_BUILD_RPATH="$prefix/lib" -DSTRESSPRIM_WERROR=ON
+cmake --build "$build" --parallel "$(nproc)"
+
+# expect STATUS ARGUMENT...
+expect() {
+  local status=0
+  "$build/bin/stressprim" "${@:2}" -o "$build/report.json" || status=$?
+  ((status == $1)) || {
+    echo "stressprim ${*:2} exited with $status, not $1" >&2
+    exit 1
+  }
+}
+
+expect 0 run --suite smoke --duration 2ms --repetitions 1
+expect 0 run cache hit --impl rocksdb-lru,rocksdb-hyperclock,tbb --duration 2ms --repetitions 1
+expect 0 stress --impl core,reference --duration 300ms
+expect 0 explore --impl core,reference --duration 1s
+expect 1 stress interner --impl no-recheck
+expect 1 explore spsc-queue --impl relaxed-publish
+cat "$build/lib/stressprim/optional-parts.txt"
