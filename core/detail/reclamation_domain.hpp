@@ -95,9 +95,6 @@ class alignas(cache_line) Domain {
  public:
   static constexpr std::uint64_t no_reader = std::numeric_limits<std::uint64_t>::max();
 
-  // The slot that a thread used last. It is set only where filling a slot is all that a guard has to do.
-  using Shortcut = ThreadTable<GuardSlot*>::Entry;
-
   static Domain& local() {
     static Domain* const domain = make_immortal<Domain>();
     return *domain;
@@ -105,9 +102,6 @@ class alignas(cache_line) Domain {
 
   // Whether `barrier` reaches readers without their help. If not, they shake hands after filling a slot.
   bool has_process_barrier() const noexcept { return has_process_barrier_; }
-
-  // The calling thread's, if it `is_mine`.
-  [[gnu::always_inline]] Shortcut& shortcut() noexcept { return shortcuts_.entry(); }
 
   // A record with a free slot, claimed for the caller.
   ReaderRecord& claim_record() {
@@ -155,7 +149,6 @@ class alignas(cache_line) Domain {
   // Acquire: pairs with the release in `claim_record`.
   ReaderRecord* first_record() const noexcept { return records_.load(std::memory_order_acquire); }
 
-  ThreadTable<GuardSlot*> shortcuts_;
   std::atomic<ReaderRecord*> records_{nullptr};
   const bool has_process_barrier_ = enable_process_barrier();
 };
@@ -170,9 +163,10 @@ class ThreadReader {
 
   // Fills a slot of `domain`, ordered before the caller's later reads as far as `Domain::barrier` needs.
   [[gnu::always_inline]] static GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
-    const Domain::Shortcut& shortcut = domain.shortcut();
+    const Shortcuts::Entry& entry = shortcuts().entry();
     GuardSlot* slot = nullptr;
-    if (__builtin_expect(shortcut.is_mine(), true) && __builtin_expect((slot = shortcut.value)->is_free(), true)) {
+    if (__builtin_expect(entry.is_mine(), true) && __builtin_expect(entry.value.domain == &domain, true) &&
+        __builtin_expect((slot = entry.value.slot)->is_free(), true)) {
       slot->fill(object, epoch);
     } else {
       slot = &announce_slowly(domain, object, epoch);
@@ -193,6 +187,18 @@ class ThreadReader {
   }
 
  private:
+  // The slot used last. It is set only where filling a slot is all that a guard has to do.
+  struct Shortcut {
+    Domain* domain = nullptr;
+    GuardSlot* slot = nullptr;
+  };
+  using Shortcuts = ThreadTable<Shortcut>;
+
+  [[gnu::always_inline]] static Shortcuts& shortcuts() noexcept {
+    static constinit Shortcuts table;
+    return table;
+  }
+
   struct ExitHook {
     ~ExitHook() {
       current().exiting_ = true;
@@ -202,10 +208,11 @@ class ThreadReader {
 
   [[gnu::noinline]] static GuardSlot& announce_slowly(Domain& domain, const void* object, std::uint64_t epoch) {
     // A nested guard mostly finds room in the same record, and so needs no thread-local either.
-    if (Domain::Shortcut& shortcut = domain.shortcut(); shortcut.is_mine()) {
-      if (GuardSlot* const slot = ReaderRecord::of(*shortcut.value).free_slot()) {
+    if (Shortcuts::Entry& entry = shortcuts().entry(); entry.is_mine() && entry.value.domain == &domain) {
+      if (GuardSlot* const slot = ReaderRecord::of(*entry.value.slot).free_slot()) {
         slot->fill(object, epoch);
-        return *(shortcut.value = slot);
+        entry.value.slot = slot;
+        return *slot;
       }
     }
     return current().announce_in_any_record(domain, object, epoch);
@@ -215,7 +222,8 @@ class ThreadReader {
     const auto [record, slot] = find_free_slot(domain);
     slot->fill(object, epoch);
     if (domain.has_process_barrier()) {
-      if (Domain::Shortcut& shortcut = domain.shortcut(); shortcut.try_take()) shortcut.value = slot;
+      if (Shortcuts::Entry& entry = shortcuts().entry(); shortcut_ == nullptr && entry.try_take()) shortcut_ = &entry;
+      if (shortcut_ != nullptr) shortcut_->value = {&domain, slot};
     } else {
       record->shake_hands();
     }
@@ -237,12 +245,11 @@ class ThreadReader {
   }
 
   void unclaim_records() noexcept {
-    while (records_ != nullptr) {
-      if (Domain::Shortcut& shortcut = records_->domain->shortcut(); shortcut.is_mine()) shortcut.leave();
-      std::exchange(records_, records_->next_in_thread)->unclaim();
-    }
+    if (shortcut_ != nullptr) std::exchange(shortcut_, nullptr)->leave();
+    while (records_ != nullptr) std::exchange(records_, records_->next_in_thread)->unclaim();
   }
 
+  Shortcuts::Entry* shortcut_ = nullptr;  // if this thread holds its entry
   ReaderRecord* records_ = nullptr;
   bool exiting_ = false;
 };
