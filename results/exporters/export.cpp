@@ -15,7 +15,7 @@ bool has(const Case& one, Needs needs) {
 
 std::string unreliable_note(const Causes& causes, std::string_view figure) {
   const std::string cause = cause_of(causes, figure);
-  return cause.empty() ? "" : "unreliable: " + cause;
+  return cause.empty() ? "" : std::string(unreliable_mark) + cause;
 }
 
 }  // namespace stressprim::results

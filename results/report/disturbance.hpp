@@ -14,6 +14,9 @@ inline constexpr std::string_view throughput_figure = "throughput";
 inline constexpr std::string_view latency_figure = "latency";
 inline constexpr std::string_view ratio_figure = "ratio";
 
+// Comes before a cause in exported files, where the import of Google Benchmark's format finds it again.
+inline constexpr std::string_view unreliable_mark = "unreliable: ";
+
 inline constexpr std::string_view others_took_cpus = "other processes took the CPUs";
 inline constexpr std::string_view host_took_cpus = "the host took the CPUs (steal)";
 

@@ -177,10 +177,8 @@ class GbenchImporter {
                           .seconds = seconds_each * static_cast<double>(operations),
                           .throughput = seconds_each > 0 ? 1 / seconds_each : HUGE_VAL,
                           .cpu_seconds = seconds_of(row, "cpu_time") * static_cast<double>(operations)};
-    // As our own export marks it.
-    constexpr std::string_view mark = "unreliable: ";
-    if (const std::string label = text_of(row, "label"); label.starts_with(mark)) {
-      set_cause(repetition.disturbed, throughput_figure, label.substr(mark.size()));
+    if (const std::string label = text_of(row, "label"); label.starts_with(unreliable_mark)) {
+      set_cause(repetition.disturbed, throughput_figure, label.substr(unreliable_mark.size()));
     }
     for (const auto& [key, value] : row.members()) {
       if (!value.is_number() || std::find(row_keys.begin(), row_keys.end(), key) != row_keys.end()) continue;
