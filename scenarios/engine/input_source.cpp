@@ -82,6 +82,6 @@ ByteSource InputSource::read() const {
   };
 }
 
-std::string InputSource::string() const { return pipe_ ? pipe_->path_of_whole() : file_; }
+std::string InputSource::shared_path() const { return pipe_ ? pipe_->path_of_whole() : file_; }
 
 }  // namespace stressprim::engine

@@ -22,7 +22,7 @@ class InputSource {
   [[nodiscard]] ByteSource read() const;
 
   // A path at which child processes find all the bytes, while a copy of this lives. A pipe is read to its end first.
-  [[nodiscard]] std::string string() const;
+  [[nodiscard]] std::string shared_path() const;
 
  private:
   class Pipe;

@@ -16,7 +16,7 @@ constexpr std::size_t input_block = std::size_t{1} << 20;
 class ParsingInput final : public Input {
  public:
   ParsingInput(const InputFile& file, MemoryFile& output)
-      : name_(file.name), source_(decompressed(file.path.read())), output_(output) {
+      : name_(file.name), source_(decompressed(file.source.read())), output_(output) {
     pending_.reserve(input_block);
   }
 

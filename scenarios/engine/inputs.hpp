@@ -12,8 +12,8 @@
 namespace stressprim::engine {
 
 struct InputFile {
-  std::string name;  // as the user gave it; empty for no input
-  InputSource path;  // where its bytes can be read again and again, by child processes too
+  std::string name;    // as the user gave it; empty for no input
+  InputSource source;  // where its bytes can be read again and again, by child processes too
 };
 
 struct ParsedInput {

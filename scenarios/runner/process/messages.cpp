@@ -11,7 +11,9 @@ engine::Value value_from_json(const Json& json) {
   return json.get<double>();
 }
 
-Json input_to_json(const engine::InputFile& input) { return {{"name", input.name}, {"path", input.path.string()}}; }
+Json input_to_json(const engine::InputFile& input) {
+  return {{"name", input.name}, {"path", input.source.shared_path()}};
+}
 
 engine::InputFile input_from_json(const Json& json) { return {json.at("name"), json.at("path").get<std::string>()}; }
 
