@@ -6,7 +6,7 @@ option(STRESSPRIM_HARNESS "Build the command-line harness; without it there is o
 option(STRESSPRIM_TESTS "Build the tests" OFF)
 option(STRESSPRIM_PEERS "Build the peers whose libraries are found" ON)
 option(STRESSPRIM_PORTABLE "Use no x86-64 instruction and no membarrier" OFF)
-option(STRESSPRIM_WERROR "Treat warnings as errors" OFF)
+option(STRESSPRIM_WERROR "Turn warnings on, as errors" OFF)
 set(STRESSPRIM_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 set(STRESSPRIM_TEST_DATA "" CACHE PATH "Public traces, histories and reports; tests that need them skip without")
 

@@ -12,9 +12,14 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(STRESSPRIM_MODULE_DIR lib/stressprim)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${STRESSPRIM_WERROR}>:-Werror>)
-# GCC 12 gives false alarms of this kind inside std::optional.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# Looking for warnings takes time, so only a build that would stop at one does.
+if(STRESSPRIM_WERROR)
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
+  # GCC 12 gives false alarms of this kind inside std::optional.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()
+# GCC otherwise spends a fifteenth of its time collecting its own garbage, to save a fifth of its memory.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
 # Clang 19 blames us for what libstdc++ 12's own stable_sort calls.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(STRESSPRIM_SANITIZE)
@@ -38,6 +43,12 @@ function(stressprim_untimed target)
   set(less_inlining -fno-inline-functions-called-once --param=max-inline-insns-single=8)
   target_compile_options(${target} PRIVATE
                          "$<$<NOT:$<CONFIG:Debug>>:-O1;$<$<CXX_COMPILER_ID:GNU>:${less_inlining}>>")
+endfunction()
+
+# For untimed code that also has no loop worth optimising. -Og still inlines small functions.
+function(stressprim_cold target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 endfunction()
 
 # stressprim_add_module(NAME SOURCE... [PEER] [NO_TWIN])

@@ -5,7 +5,7 @@ list(REMOVE_ITEM sources explore/explorer_main.cpp)
 add_library(stressprim_runner STATIC ${sources})
 target_link_libraries(stressprim_runner PUBLIC stressprim_engine fmt::fmt
                       PRIVATE stressprim_describe stressprim_stress Threads::Threads)
-stressprim_untimed(stressprim_runner)
+stressprim_cold(stressprim_runner)
 
 if(TARGET stressprim_exploration)
   # The child's side of the protocol is compiled again here, which is quicker than a library of its own.
@@ -13,7 +13,7 @@ if(TARGET stressprim_exploration)
   target_link_libraries(stressprim-explorer PRIVATE stressprim_exploration fmt::fmt)
   set_target_properties(stressprim-explorer PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${STRESSPRIM_MODULE_DIR}")
-  stressprim_untimed(stressprim-explorer)
+  stressprim_cold(stressprim-explorer)
   install(TARGETS stressprim-explorer RUNTIME DESTINATION "${STRESSPRIM_MODULE_DIR}")
 endif()
 
