@@ -82,8 +82,8 @@ TracedStep Execution::trace(const Step& step, const Site& site) {
     traced.object = {Object::Kind::heap, static_cast<std::size_t>(address - block.start), block.size, block.allocated};
   }
   for (const Actor& actor : std::span(actors_).first(used_actors_)) {
-    if (address >= actor.stack_end || address < actor.stack_end - (stack_size - 4096)) continue;
-    traced.object = {.kind = Object::Kind::stack, .allocation = {.thread = actor.thread}};
+    if (actor.has_on_stack(address))
+      traced.object = {.kind = Object::Kind::stack, .allocation = {.thread = actor.thread}};
   }
   return traced;
 }

@@ -91,7 +91,8 @@ class Execution {
     --computing_turns_left_ == 0 ? end(Ending::out_of_steps) : yield();
   }
   void accessed(const void* address, std::size_t size, bool writes) {
-    polling_.note_access(here_.pc, address, size, writes);
+    if (!polling_.is_watching()) return;
+    polling_.note_access(here_.pc, address, size, writes && actors_[current_].has_on_stack(address));
   }
   void yield();
   void sleep(VirtualTime deadline);
@@ -168,6 +169,10 @@ class Execution {
     Site last_site;
     const std::vector<ActorId>* holders = nullptr;
     const std::byte* stack_end = nullptr;
+
+    [[nodiscard]] bool has_on_stack(const void* address) const {
+      return address < stack_end && address >= stack_end - (stack_size - 4096);
+    }
   };
 
   struct Place {

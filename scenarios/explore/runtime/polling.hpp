@@ -24,12 +24,14 @@ class Polling {
     if (!accesses_.empty()) accesses_ = {};
   }
 
-  // Most code changes an atomic or notifies long before accesses are looked at. What a write replaces, or a long read
-  // copies, may be left over from anything.
-  void note_access(std::uintptr_t pc, const void* address, std::size_t size, bool writes) {
-    if (steps_ < unwatched_steps) return;
+  // Most code changes an atomic or notifies long before accesses are looked at.
+  [[nodiscard]] bool is_watching() const { return steps_ >= unwatched_steps; }
+
+  // What a write replaces counts as read, since Clang tells of `++x` as a write alone. But on the actor's own stack
+  // that may be left over from anything, and so may what a long access covers.
+  void note_access(std::uintptr_t pc, const void* address, std::size_t size, bool writes_own_stack) {
     const auto value =
-        static_cast<std::uint64_t>(writes || size > sizeof(std::uint64_t) ? 0 : read_word(address, size));
+        static_cast<std::uint64_t>(writes_own_stack || size > sizeof(std::uint64_t) ? 0 : read_word(address, size));
     const std::uint64_t place = engine::mix(engine::mix(pc) + reinterpret_cast<std::uintptr_t>(address));
     if (accesses_.insert(engine::mix(place + value)).second) steps_ = unwatched_steps;
     if (accesses_.size() > most_accesses) reset();
