@@ -19,6 +19,7 @@ int explore_command(Parser& parser) {
   parser.add("--jobs", "N", options.jobs, "Processes that search side by side [the usable CPUs]").not_empty();
   parser.add_flag("--exhaustive", options.exhaustive, "Run every execution rather than a sample");
   parser.add("--calls", "N", options.calls, "With that, the most calls in a generated program").not_empty();
+  parser.add_flag("--warm", options.warm, "With that, leave out races with a thread's first use of such an object");
   parser.add_flag("--keep-going", options.keep_going, "Report each distinct failure of a case, not only the first");
   parser
       .add_many("--ignore-race", "GLOB", options.ignored_races,

@@ -34,9 +34,7 @@ std::string effort_text(const results::Case& explored) {
 
 // How much of the code's behaviour a search without a failure has seen.
 std::string extent_text(const results::Case& explored, bool verbose) {
-  const auto counter = [&](const char* name) {
-    return explored.counters.contains(name) ? explored.counters.at(name) : 0;
-  };
+  const auto counter = [&](const char* name) { return explored.counter(name); };
   if (explored.failure) return {};
   std::string text;
   const std::string whose =

@@ -19,10 +19,6 @@ void add_new(std::vector<std::string>& known, const std::vector<std::string>& mo
                        [&](const std::string& one) { return std::ranges::count(known, one) == 0; });
 }
 
-double counter_of(const Case& one, const std::string& name) {
-  return one.counters.contains(name) ? one.counters.at(name) : 0;
-}
-
 // Parts run side by side, and may see the same things.
 Numbers join_counters(const std::vector<Case>& parts) {
   constexpr std::array<std::string_view, 4> largest{"seconds", "behaviours", "late_behaviours", "ignored_races"};
@@ -35,9 +31,9 @@ Numbers join_counters(const std::vector<Case>& parts) {
   }
   for (const Case& part : parts) {
     if (joined.contains("covered_calls"))
-      joined["covered_calls"] = std::min(joined["covered_calls"], counter_of(part, "covered_calls"));
+      joined["covered_calls"] = std::min(joined["covered_calls"], part.counter("covered_calls"));
     if (joined.contains("estimated_schedules") && part.exhaustive)
-      joined["estimated_schedules"] += counter_of(part, "schedules");
+      joined["estimated_schedules"] += part.counter("schedules");
   }
   return joined;
 }
@@ -58,7 +54,7 @@ bool fit_together(const std::vector<Case>& parts) {
   return std::ranges::all_of(parts, [&](const Case& one) { return longest.starts_with(split_of(one)); });
 }
 
-Case join_parts(std::vector<Case> parts) {
+Case join_parts(std::vector<Case> parts, bool are_all) {
   Case joined = *std::ranges::max_element(parts, {}, rank_of_status);
   joined.counters = join_counters(parts);
   joined.part.reset();
@@ -74,12 +70,15 @@ Case join_parts(std::vector<Case> parts) {
       if (std::ranges::none_of(failures_of(joined), repeats)) joined.further_failures.push_back(*failure);
     }
   }
-  if (joined.exhaustive && !fit_together(parts)) {
-    joined.exhaustive = false;
-    joined.status = Status::inconclusive;
+  if (!joined.exhaustive) return joined;
+  if (!fit_together(parts)) {
     joined.reason =
         "its parts did not divide the search alike, so some of it may have been left out; run it in one shard";
+  } else if (are_all && joined.counter("executions") == 0) {
+    joined.reason = "no execution came to an end";
   }
+  joined.exhaustive = joined.reason.empty();
+  if (!joined.exhaustive) joined.status = Status::inconclusive;
   return joined;
 }
 

@@ -220,6 +220,11 @@ struct Case {
   std::vector<MetricVerdict> findings;
 
   std::optional<std::size_t> source;  // in a merged report, an index into `Report::sources`
+
+  // 0 if it has none of that name.
+  [[nodiscard]] double counter(const std::string& name) const {
+    return counters.contains(name) ? counters.at(name) : 0;
+  }
   bool operator==(const Case&) const = default;
 };
 

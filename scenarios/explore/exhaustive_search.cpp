@@ -59,7 +59,7 @@ class ExhaustiveSearch final : public Search {
       result.counters["estimated_schedules"] = std::round(std::max(estimate_, static_cast<double>(result_.schedules)));
       result.reason = fmt::format("the search ran out of {} before it had covered everything",
                                   result_.schedules >= plan_.schedules ? "schedules" : "time");
-    } else if (!has_ended_execution_) {
+    } else if (!has_ended_execution_ && plan_.part.count == 1) {
       result.reason = "no execution came to an end";
     }
     result.exhaustive = result.reason.empty();
@@ -107,7 +107,8 @@ class ExhaustiveSearch final : public Search {
   }
 
   bool search(const check::Program& program, Part part, Reuse reuse) {
-    GraphSearch graphs(judge_, program, {.reuse = reuse, .settled = generator_.contract != nullptr}, part);
+    GraphSearch graphs(judge_, program, {.reuse = reuse, .settled = generator_.contract != nullptr, .warm = plan_.warm},
+                       part);
     const std::uint64_t executions = executions_;
     const auto earlier = static_cast<double>(result_.schedules);
     const auto started = result_.elapsed;
@@ -151,28 +152,34 @@ class ExhaustiveSearch final : public Search {
     could_reuse_ |= found.could_reuse;
     all_parts_could_reuse_ |= found.could_reuse && run.is_common;
     has_spurious_events_ = has_spurious_events_ || std::ranges::any_of(found.events, &Event::may_be_spurious);
-    if (found.counted_loop != 0) counted_loops_.insert(found.counted_loop);
+    has_mixed_sizes_ |= run.has_mixed_sizes;
+    if (found.counted_loop != 0) loops_.emplace(found.counted_loop, "ending after two rounds but before its own limit");
+    if (found.waiting_loop != 0)
+      loops_.emplace(found.waiting_loop, "going on past two rounds while another thread can run");
   }
 
   void note_limits(results::Case& result) {
     const auto leave_out = [&](bool applies, std::string what) {
       if (applies) result.unchecked.push_back(std::move(what));
     };
-    std::set<std::string> places;
-    for (const std::uintptr_t pc : counted_loops_) {
-      places.insert(symbols::place_of(symbols::own_frame(judge_.executor().symbols().stack(std::array{pc}))));
+    for (const auto& [pc, missed] : loops_) {
+      const std::string place =
+          symbols::place_of(symbols::own_frame(judge_.executor().symbols().stack(std::array{pc})));
+      const std::string what = fmt::format("the loop at {} {}", place, missed);
+      leave_out(std::ranges::count(result.unchecked, what) == 0, what);
     }
-    for (const std::string& place : places)
-      leave_out(true, fmt::format("the loop at {} ending after two rounds but before its own limit", place));
     leave_out(has_spurious_events_, "a second spurious event or early timeout in one execution");
     leave_out((result_.limits & Limit::long_wait) != 0, "a wait of over 5 ms ending while another thread can run");
     leave_out((result_.limits & Limit::undone_write) != 0,
-              "a loop going on after another thread saw a write that it undid");
+              "two loops that undo their writes disturbing each other again and again");
+    leave_out((result_.limits & Limit::clock) != 0, "time leaping between two readings of a clock");
+    leave_out((result_.limits & Limit::random_numbers) != 0, "other random numbers");
+    leave_out(has_mixed_sizes_, "reordering among the parts of an atomic that is used in two sizes");
     leave_out((result_.limits & Limit::waiting_writer) != 0, "a waiting writer holding readers up");
     leave_out((result_.limits & Limit::library_wait) != 0,
               "libstdc++'s atomic wait sleeping through a store that is not seq_cst");
-    leave_out(result_.concurrent_frees != 0 && generator_.contract != nullptr,
-              "one thread getting memory that another has freed");
+    leave_out(result_.concurrent_frees != 0, "one thread getting memory that another has freed");
+    leave_out(plan_.warm, "a thread's first use of such an object, or its exit, beside another's calls");
     leave_out(judge_.executor().claims_lock_freedom(), "lock-freedom");
     leave_out(generator_.contract != nullptr && !has_alphabet_, "programs that its model did not generate");
   }
@@ -186,8 +193,8 @@ class ExhaustiveSearch final : public Search {
   double estimate_ = 0;
   std::chrono::duration<double> next_progress_ = 1s;
   std::uint64_t split_hash_ = 0;
-  std::string splits_;  // that hash after each size
-  std::set<std::uintptr_t> counted_loops_;
+  std::string splits_;                                           // that hash after each size
+  std::set<std::pair<std::uintptr_t, std::string_view>> loops_;  // and what was missed of each
   bool is_covered_ = false;
   bool has_failed_ = false;
   bool has_alphabet_ = false;
@@ -197,6 +204,7 @@ class ExhaustiveSearch final : public Search {
   bool has_signal_fence_ = false;
   bool has_process_barrier_ = false;
   bool has_spurious_events_ = false;
+  bool has_mixed_sizes_ = false;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ void add_counters(const SearchResult& found, results::Numbers& counters) {
 
 // What the search left out of this code in particular.
 void add_warnings(unsigned met, const SearchResult& found, const Judge& judge, std::vector<std::string>& warnings) {
-  constexpr std::array<std::pair<Limit, const char*>, 3> limits{{
+  constexpr std::array<std::pair<unsigned, const char*>, 3> limits{{
       {Limit::long_wait,
        "no wait of over 100 ms ended while another thread could run; to explore what such a timeout does, shorten it"},
       {Limit::old_store, "a load could have read any of over 4,000 stores, and only some of the older ones were kept"},

@@ -63,7 +63,7 @@ bool GraphSearch::visit(Graph& graph, unsigned depth) {
   const Stamp base = graph.size();
   const std::uint32_t locations = graph.locations();
   if (complete(graph) == Step::start_again) return starts_again_ = true, false;
-  Run run{*outcome_, depth < split_depth, is_own};
+  Run run{*outcome_, depth < split_depth, is_own, !plan_.schedule.script.wide_locations.empty()};
   if (outcome_->ending == Ending::failed) run.witness = make_witness(graph);
   if (!(*look_)(run) || !revisits_.for_each_child(graph, base, [&](Graph& child) { return visit(child, depth + 1); })) {
     return false;

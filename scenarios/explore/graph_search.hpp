@@ -21,8 +21,9 @@ class GraphSearch {
  public:
   struct Run {
     const Outcome& outcome;
-    bool is_common;                  // to all parts, as the first few are
-    bool is_own;                     // for one part only, which counts it
+    bool is_common;  // to all parts, as the first few are
+    bool is_own;     // for one part only, which counts it
+    bool has_mixed_sizes;
     std::optional<Witness> witness;  // if it has failed
   };
   // False ends the search.

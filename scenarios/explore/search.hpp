@@ -24,6 +24,7 @@ struct SearchPlan {
   bool keep_going = false;
   bool exhaustive = false;
   std::size_t most_calls = 0;  // of the programs of an exhaustive search; with 0, as many as `schedules` allows
+  bool warm = false;           // see Conditions
   Part part;
   // Told now and then how far an exhaustive search has got: its schedules, and how many it may have in all.
   std::function<void(double done, double estimate)> on_progress = [](double, double) {};

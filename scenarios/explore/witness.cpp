@@ -26,12 +26,13 @@ std::size_t read_one_of(std::istream& in, std::span<const std::string_view> name
   return static_cast<std::size_t>(found - names.begin());
 }
 
-constexpr std::array<std::pair<std::string_view, bool Conditions::*>, 6> flags{
+constexpr std::array<std::pair<std::string_view, bool Conditions::*>, 7> flags{
     {{"punctual", &Conditions::punctual},
      {"reorders", &Conditions::reorders},
      {"settled", &Conditions::settled},
      {"successor", &Conditions::successor},
      {"teardown", &Conditions::early_teardown},
+     {"warm", &Conditions::warm},
      {"guided", &Conditions::guided}}};
 constexpr int wide_size_bits = 8;
 
@@ -73,7 +74,7 @@ Cue read_cue(std::istream& in) {
     if (!(in >> part) || (&part != &parts.back() && (part < 0 || in.get() != ':'))) refuse_damaged();
   }
   const auto [actor, kind, variant, number] = parts;
-  if (actor >= std::int64_t{most_guided_actors} || kind > Event::time_out || variant > UINT8_MAX) refuse_damaged();
+  if (actor >= std::int64_t{most_guided_actors} || kind > Event::resume || variant > UINT8_MAX) refuse_damaged();
   return {static_cast<ActorId>(actor), static_cast<Event::Kind>(kind), static_cast<std::uint8_t>(variant),
           static_cast<std::uint32_t>(number)};
 }

@@ -22,6 +22,7 @@ struct ExploreOptions : Options {
   std::string schedules;
   std::string jobs;
   bool exhaustive = false;
+  bool warm = false;
   std::string calls;
   bool keep_going = false;
   std::vector<std::string> ignored_races;

@@ -56,6 +56,7 @@ struct Event {
     echo,      // the actor repeats its last `count` steps, with no events, until it does something else
     spin,      // its events from number `count` on were a round of a loop that it does not leave by itself
     time_out,  // it goes on since no other actor can
+    resume,    // it goes on after a spin, whose round was not in vain
   };
 
   [[nodiscard]] bool is_access() const { return kind == read || kind == write; }

@@ -43,6 +43,7 @@ Size transferred(long result) { return static_cast<Size>(std::max(result, 0L)); 
 // A stream has a lock of its own, but nothing keeps it from being closed.
 [[gnu::always_inline]] inline void note_use(std::FILE* stream) {
   if (const Hook hook{Hook::own}; hook && Heap::contains(stream)) hook->memory.touch(stream);
+  note_hidden_change(stream);
 }
 
 }  // namespace
@@ -129,6 +130,13 @@ STRESSPRIM_ACCESSING_HOOK(vsprintf, int, (char* to, const char* format, std::va_
                           note_write(to, transferred(result + 1)))
 STRESSPRIM_ACCESSING_HOOK(vsnprintf, int, (char* to, Size room, const char* format, std::va_list list),
                           (to, room, format, list), 0, note_write(to, std::min(transferred(result + 1), room)))
+
+#define STRESSPRIM_RANDOM_HOOK(name, Result) \
+  STRESSPRIM_ACCESSING_HOOK(name, Result, (), (), note_hidden_change(nullptr, Limit::random_numbers), 0)
+STRESSPRIM_RANDOM_HOOK(rand, int)
+STRESSPRIM_RANDOM_HOOK(random, long)
+STRESSPRIM_RANDOM_HOOK(lrand48, long)
+STRESSPRIM_RANDOM_HOOK(drand48, double)
 
 #define STRESSPRIM_PRINTING_HOOK(name, parameters, arguments, before, after)         \
   extern "C" int checked_##name parameters asm(#name);                               \

@@ -66,6 +66,14 @@ class LoopHook : public Hook {
   note_access(address, size, true);
 }
 
+// A library has changed state of its own, so a loop that calls it is not where it was.
+inline void note_hidden_change(const void* state, unsigned limits = 0) {
+  if (Guide* guide = observer != nullptr ? observer->execution.guide() : nullptr) {
+    guide->note_change(state);
+    observer->execution.outcome().limits |= limits;
+  }
+}
+
 // Whether `address` is in the code under test, and that is running or being loaded.
 inline bool is_own(std::uintptr_t address) {
   const Runtime* runtime = observer != nullptr ? observer : loader;

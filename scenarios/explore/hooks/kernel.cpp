@@ -42,9 +42,15 @@ int sleep_for(Execution& execution, const timespec& span) {
 }
 
 // The same in every process, so that a schedule replays.
+std::uint64_t draw_entropy(Runtime& runtime) {
+  const ObserverScope observed(&runtime);
+  note_hidden_change(nullptr, Limit::random_numbers);
+  return runtime.entropy.next();
+}
+
 ssize_t fill_with_entropy(Runtime& runtime, void* buffer, std::size_t size) {
   for (std::byte& byte : Bytes(static_cast<std::byte*>(buffer), size))
-    byte = static_cast<std::byte>(runtime.entropy.next());
+    byte = static_cast<std::byte>(draw_entropy(runtime));
   return static_cast<ssize_t>(size);
 }
 
@@ -197,7 +203,7 @@ int getentropy(void* buffer, std::size_t size) {
 #define STRESSPRIM_RANDOM_DEVICE "_ZNSt13random_device9_M_getvalEv"
 unsigned draw_from_device(void* device) asm(STRESSPRIM_RANDOM_DEVICE);
 unsigned draw_from_device(void* device) {
-  if (const Hook hook{}) return static_cast<unsigned>(hook->entropy.next());
+  if (const Hook hook{}) return static_cast<unsigned>(draw_entropy(*hook));
   return STRESSPRIM_REAL_SYMBOL(draw_from_device, STRESSPRIM_RANDOM_DEVICE)(device);
 }
 

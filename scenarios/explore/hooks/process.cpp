@@ -116,6 +116,7 @@ int mprotect(void* address, std::size_t size, int access) noexcept {
 ssize_t read(int descriptor, void* buffer, std::size_t size) {
   refuse_unless_file("read", descriptor);
   const ssize_t result = STRESSPRIM_REAL(read)(descriptor, buffer, size);
+  note_hidden_change(buffer);
   if (result > 0) note_write(buffer, static_cast<std::size_t>(result));
   return result;
 }

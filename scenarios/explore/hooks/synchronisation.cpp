@@ -110,7 +110,7 @@ int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
 }
 
 int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
-  if (const Hook hook{}) return wait_until(*hook, condition, mutex, no_deadline);
+  if (const LoopHook hook{}) return wait_until(*hook, condition, mutex, no_deadline);
   return STRESSPRIM_REAL(pthread_cond_wait)(condition, mutex);
 }
 

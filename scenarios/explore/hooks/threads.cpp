@@ -182,6 +182,7 @@ void* pthread_getspecific(pthread_key_t key) noexcept {
 int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
   if (key < first_key) return STRESSPRIM_REAL(pthread_setspecific)(key, value);
   key_value(key) = const_cast<void*>(value);
+  note_hidden_change(&key_value(key));
   return 0;
 }
 

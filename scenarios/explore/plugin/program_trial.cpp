@@ -11,6 +11,7 @@ Outcome& ProgramTrial::perform(const check::Program& program, const Plan& plan) 
     if (!good_timings_.empty()) good_timings_ = {};
   }
   wants_thresholds_ = plan.wants_thresholds;
+  is_warming_up_ = has_warmed_up_ = false;
   ends_of_calls_.fill(no_event);
   history_.config = program.config;
   history_.events.clear();
@@ -149,13 +150,36 @@ bool ProgramTrial::restore_set_up() {
 }
 
 void ProgramTrial::run(std::size_t thread) {
-  if (runtime_.execution.conditions().successor) {
+  const Conditions& conditions = runtime_.execution.conditions();
+  if (conditions.warm) warm_up(thread);
+  if (conditions.successor) {
     make_calls(program_.threads[thread], thread);
     end_calls();
     replace_object(thread);
   }
   make_calls(program_.threads[thread], thread);
   end_calls();
+  if (conditions.warm) outlast_others();
+}
+
+void ProgramTrial::meet() {
+  const Hook hook;
+  runtime_.locks.meet(&subject_, static_cast<unsigned>(threads()));
+}
+
+// With the calls that read an object back, since those need no other thread.
+void ProgramTrial::warm_up(std::size_t thread) {
+  for (std::size_t turn = 0; turn < threads(); ++turn, meet()) {
+    if (turn != thread) continue;
+    is_warming_up_ = true;
+    {
+      const std::unique_ptr<check::Subject> own = factory_.make(program_, *this);
+      for (const check::Call& call : program_.after) own->perform(call, thread);
+      own->leave(thread);
+    }
+    is_warming_up_ = false;
+  }
+  if (!std::exchange(has_warmed_up_, true)) runtime_.execution.outcome().synchronising_steps = 0;
 }
 
 void ProgramTrial::end_calls() {
@@ -168,10 +192,6 @@ void ProgramTrial::end_calls() {
 
 // The threads live on, with whatever they remember of the first object. Its calls are left out of the history.
 void ProgramTrial::replace_object(std::size_t thread) {
-  const auto meet = [this] {
-    const Hook hook;
-    runtime_.locks.meet(&subject_, static_cast<unsigned>(threads()));
-  };
   const auto force_reuse = [this](bool forced) {
     const Hook hook;
     runtime_.memory.force_reuse(forced);
@@ -196,6 +216,7 @@ void ProgramTrial::tear_down() {
 }
 
 void ProgramTrial::begin(const check::Call& call) noexcept {
+  if (is_warming_up_) return;
   const Hook hook;
   if (open_calls() == nullptr) {
     runtime_.execution.refuse("a thread that it started makes a call that the model checks, as a callback would");
@@ -211,6 +232,7 @@ void ProgramTrial::begin(const check::Call& call) noexcept {
 }
 
 void ProgramTrial::end(const check::Result& result) noexcept {
+  if (is_warming_up_) return;
   const Hook hook;
   auto& open = open_calls_[runtime_.execution.current()];
   check::Event& event = history_.events[open.back()];

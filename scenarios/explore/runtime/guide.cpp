@@ -131,11 +131,11 @@ std::optional<Event> Guide::arrive(const Event& request, const void* address) {
                                    low(request.expected), static_cast<std::uint64_t>(request.update)}) {
     identity = engine::mix(identity + part);
   }
-  const bool needs_state =
-      request.kind == Event::read && actor.echo.period == 0 && actor.cues_left <= longest_hashed_round;
+  const bool needs_state = (request.kind == Event::read || request.kind == Event::choice) && actor.echo.period == 0 &&
+                           actor.cues_left <= longest_hashed_round;
   Loops::Step now =
       actor.loops.arrive({identity, needs_state ? hash_state(execution_.registers(), execution_.stack_end()) : 0});
-  if (actor.echo.period == 0) look_for_loop(now, request.kind == Event::read || request.kind == Event::choice);
+  if (actor.echo.period == 0) look_for_loop(now);
   if (actor.echo.period != 0) {
     if (std::optional<Event> repeated = repeat(now)) return last_access_ = no_event, repeated;
   }
@@ -234,12 +234,8 @@ void Guide::start_again_with(WideLocation wide) {
   execution_.end(Ending::run_again);
 }
 
-// What is on the actor's own stack is part of its state.
-void Guide::note_write(const void* address) {
-  const auto* byte = static_cast<const std::byte*>(address);
-  if (byte >= execution_.stack_end() || byte < static_cast<const std::byte*>(__builtin_frame_address(0))) {
-    self().loops.leave_trace(reinterpret_cast<std::uintptr_t>(address));
-  }
+bool Guide::is_on_own_stack(const void* address) const {
+  return address < execution_.stack_end() && address >= __builtin_frame_address(0);
 }
 
 // Time runs ever faster for an actor that does nothing but watch it.
@@ -247,7 +243,8 @@ VirtualTime Guide::read_clock() {
   constexpr VirtualTime least_step = 100;
   constexpr std::uint32_t reads_per_doubling = 4;
   constexpr std::uint32_t most_doublings = 14;
-  self().loops.leave_trace(1);
+  note_change(this);
+  if (!execution_.is_alone()) execution_.outcome().limits |= Limit::clock;
   const VirtualTime step = least_step << std::min(self().clock_reads++ / reads_per_doubling, most_doublings);
   model_.advance(execution_.current(), execution_.now() + step);
   return execution_.now();

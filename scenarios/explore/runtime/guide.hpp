@@ -61,7 +61,9 @@ class Guide {
   [[nodiscard]] WideLocation widen(const void* address, std::size_t size) const;
   [[noreturn]] void start_again_with(WideLocation wide);
 
-  void note_write(const void* address);
+  [[nodiscard]] bool is_on_own_stack(const void* address) const;
+  // The actor has changed something that is neither an event nor in its own registers and stack.
+  void note_change(const void* address) { self().loops.leave_trace(reinterpret_cast<std::uintptr_t>(address)); }
   VirtualTime read_clock();
   void sleep(VirtualTime deadline);
   // Whether a wait until then may end while others could still run.
@@ -87,6 +89,7 @@ class Guide {
     std::uint32_t period = 0;  // none if 0
     std::uint32_t steps = 0;
     VirtualTime began = 0;
+    std::uintptr_t pc = 0;
     bool is_scripted = false;
     bool has_waited = false;
   };
@@ -112,17 +115,12 @@ class Guide {
   Stamp add_write(const Event& write);
   bool try_add(const Event& event, std::uint32_t place);
 
-  void look_for_loop(const Loops::Step& now, bool may_begin_round);
+  void look_for_loop(const Loops::Step& now);
   std::optional<Event> repeat(const Loops::Step& now);
   void end_echo();
   void spin(std::uint32_t first_index, VirtualTime deadline);
 
-  [[nodiscard]] bool is_waiting(Stamp stamp) const;
-  [[nodiscard]] Stamp overwriter_of(const Graph::Node& read) const;
-  [[nodiscard]] const Graph::Node* last_vain_read(ActorId actor) const;
   [[nodiscard]] bool is_pointless(ActorId actor) const;
-  [[nodiscard]] bool waits_fairly(ActorId actor) const;
-  void note_undone_writes();
   [[nodiscard]] bool sleeps_past_store(Stamp read);
   ActorId end_standstill();
 

@@ -1,22 +1,24 @@
 // How a Guide stops actors that wait in loops, and who runs next.
 //
-// A stopped actor never goes on in this run: the search gives a later write to its read, in another. So a run counts
-// only if each stopped actor has seen the last word on what it waits for. Then it is a deadlock or a livelock.
+// A stopped actor goes on in this run only if its round turns out to have mattered. Otherwise the search gives a later
+// write to its read, in another. So a run counts only if each stopped actor has seen the last word on what it waits
+// for. Then it is a deadlock or a livelock.
 #include <algorithm>
 
+#include <stressprim/scenarios/explore/graph/stopped_actors.hpp>
 #include <stressprim/scenarios/explore/runtime/guide.hpp>
 
 namespace stressprim::explore {
 namespace {
 
 constexpr std::uint32_t most_short_rounds = 16;
-constexpr std::uint32_t steps_before_waiting = 5'000;
+constexpr std::uint32_t steps_before_waiting = 25'000;
 constexpr std::uint32_t steps_of_livelock = 10'000'000;
 constexpr std::uint32_t most_yields = 200'000;
 
 }  // namespace
 
-void Guide::look_for_loop(const Loops::Step& now, bool may_begin_round) {
+void Guide::look_for_loop(const Loops::Step& now) {
   Actor& actor = self();
   const ActorId current = execution_.current();
   std::uint32_t period = 0;
@@ -26,8 +28,7 @@ void Guide::look_for_loop(const Loops::Step& now, bool may_begin_round) {
     if (cue.kind == Event::spin && cue.number < next_index()) spin(cue.number, no_deadline);
     if (cue.kind == Event::echo && cue.number == actor.loops.repeated_round(graph_, current, now)) period = cue.number;
   } else {
-    if (const auto first = may_begin_round ? actor.loops.vain_round(graph_, current, now) : std::nullopt)
-      spin(*first, no_deadline);
+    if (const auto first = actor.loops.vain_round(graph_, current, now)) spin(*first, no_deadline);
     const auto covers_it = [&](const ShortLoop& loop) {
       return loop.actor == current && next_index() >= loop.first_index && next_index() <= loop.last_index;
     };
@@ -45,11 +46,11 @@ std::optional<Event> Guide::repeat(const Loops::Step& now) {
   const auto round = self().loops.steps().last(echo.period);
   const Loops::Step& step = round[echo.steps % echo.period];
   if (step.identity != now.identity) return end_echo(), std::nullopt;
-  if (echo.steps == (most_short_rounds + 1) * echo.period) execution_.outcome().run.counted_loop = execution_.pc();
   if (&step == &round.front()) {
+    echo.pc = execution_.pc();
     if (echo.steps >= steps_of_livelock) spin(step.index, no_deadline);
     if (!echo.has_waited && (echo.steps >= steps_before_waiting || execution_.now() - echo.began > common_delay)) {
-      execution_.outcome().run.counted_loop = execution_.pc();
+      execution_.outcome().run.waiting_loop = execution_.pc();
       spin(step.index, after_all);
       echo.has_waited = true;
     }
@@ -67,6 +68,7 @@ void Guide::end_echo() {
     execution_.outcome().run.short_loop = {execution_.current(), first, first + events_per_step * echo.steps};
     execution_.end(Ending::run_again);
   }
+  if (!echo.has_waited) execution_.outcome().run.counted_loop = echo.pc;
   self().loops.clear();
 }
 
@@ -76,86 +78,37 @@ void Guide::spin(std::uint32_t first_index, VirtualTime deadline) {
   add({.count = first_index, .kind = Event::spin});
   stopped_.push_back(actor);
   // Nothing that the others do can then lead to an execution that counts.
-  if (const Graph::Node* read = last_vain_read(actor); read != nullptr && graph_.size() > cues_.size()) {
+  const Graph::Node* read = last_vain_read(graph_, actor);
+  if (read != nullptr && graph_.size() > cues_.size() && is_invisible(graph_, actor)) {
     const Stamp stamp = graph_.thread(actor)[read->index];
-    if (stamp < cues_.size() && cues_[stamp].is_final && (read->is_spurious() || overwriter_of(*read) != no_event)) {
+    if (stamp < cues_.size() && cues_[stamp].is_final &&
+        (read->is_spurious() || overwriter_of(graph_, *read) != no_event)) {
       execution_.end(Ending::redundant);
     }
   }
-  execution_.block({Action::yield}, deadline);
+  if (!execution_.block({Action::yield}, deadline)) return;
+  add_in_turn({.kind = Event::resume});
+  self().loops.clear();
 }
 
-bool Guide::is_waiting(Stamp stamp) const { return graph_[stamp].index >= graph_.waiting_from(graph_[stamp].actor); }
-
-// The first write since the one that was read, other than those of vain attempts.
-Stamp Guide::overwriter_of(const Graph::Node& read) const {
-  const auto later = std::span(graph_.location(read.location).writes).subspan(graph_.place_of(read));
-  const auto found = std::ranges::find_if(later, [&](Stamp write) { return !is_waiting(write); });
-  return found == later.end() ? no_event : *found;
-}
-
-const Graph::Node* Guide::last_vain_read(ActorId actor) const {
-  const auto attempt = graph_.thread(actor).subspan(graph_.waiting_from(actor));
-  const auto found =
-      std::find_if(attempt.rbegin(), attempt.rend(), [&](Stamp one) { return graph_[one].kind == Event::read; });
-  return found == attempt.rend() ? nullptr : &graph_[*found];
-}
-
-// Once a write has passed a stopped actor by, no write that depends on it may be given to that actor's read.
 bool Guide::is_pointless(ActorId actor) const {
-  return std::ranges::any_of(stopped_, [&](ActorId other) {
-    const Graph::Node* read = last_vain_read(other);
-    const Stamp write = read == nullptr ? no_event : overwriter_of(*read);
-    return write != no_event && Graph::includes(graph_.causes(last_event(actor)), graph_[write]);
-  });
-}
-
-bool Guide::waits_fairly(ActorId actor) const {
-  const auto attempt = graph_.thread(actor).subspan(graph_.waiting_from(actor));
-  return std::ranges::all_of(attempt, [&](Stamp stamp) {
-    const Graph::Node& read = graph_[stamp];
-    if (read.is_spurious()) return false;
-    if (read.kind != Event::read) return true;
-    if (overwriter_of(read) != no_event) return false;
-    // Another attempt may take a lock and give it back, and this one come in between.
-    const auto is_change = [&](Stamp write) {
-      const Graph::Node& node = graph_[write];
-      return node.value != graph_.value_of(read.location, graph_.write_at(read.location, node.place - 1));
-    };
-    bool by_others = false;
-    bool by_itself = false;
-    for (const Stamp write : graph_.location(read.location).writes) {
-      if (is_waiting(write) && is_change(write)) (graph_[write].actor == actor ? by_itself : by_others) = true;
-    }
-    return by_itself || !by_others;
-  });
-}
-
-// Such an attempt is left out of the executions in which its actor goes on, though another has seen it.
-void Guide::note_undone_writes() {
-  for (Stamp stamp = 0; stamp < graph_.size(); ++stamp) {
-    const Graph::Node& read = graph_[stamp];
-    if (read.kind != Event::read || read.from == no_event || is_waiting(stamp) || !is_waiting(read.from)) continue;
-    const Stamp before = graph_.write_at(read.location, graph_[read.from].place - 1);
-    const std::uint32_t next = graph_[read.from].place + 1;
-    const bool is_undone = next <= graph_.write_count(read.location) &&
-                           is_waiting(graph_.write_at(read.location, next)) &&
-                           graph_[graph_.write_at(read.location, next)].actor == graph_[read.from].actor;
-    if (is_undone && graph_.value_of(read.location, before) != read.value)
-      execution_.outcome().limits |= Limit::undone_write;
-  }
+  return std::ranges::any_of(stopped_, [&](ActorId other) { return has_passed_by(graph_, last_event(actor), other); });
 }
 
 bool Guide::sleeps_past_store(Stamp read) {
-  const Stamp store = read == no_event ? no_event : overwriter_of(graph_[read]);
+  const Stamp store = read == no_event ? no_event : overwriter_of(graph_, graph_[read]);
   if (store == no_event) return false;
   seq_cst_.follow(graph_, store);
   return graph_[read].index >= seq_cst_.first_after(graph_[read].actor);
 }
 
 ActorId Guide::end_standstill() {
-  if (!stopped_.empty()) note_undone_writes();
-  if (!std::ranges::all_of(stopped_, [&](ActorId actor) { return waits_fairly(actor); }))
+  for (const ActorId actor : stopped_) {
+    const Disturbance disturbance = disturbance_of(graph_, actor);
+    if (disturbance == Disturbance::by_progress) return execution_.wake_actor(actor, nullptr), actor;
+    if (disturbance == Disturbance::by_loop) execution_.outcome().limits |= Limit::undone_write;
+  }
+  if (!std::ranges::all_of(stopped_, [&](ActorId actor) { return waits_fairly(graph_, actor); }))
     execution_.end(Ending::redundant);
   if (has_exited_) execution_.end(Ending::completed);
   if (const std::optional<ActorId> first = execution_.first_to_time_out()) return execution_.time_out(*first), *first;
@@ -173,6 +126,7 @@ ActorId Guide::pick(bool yielding) {
   if (graph_.size() < cues_.size()) {
     const Cue& cue = cues_[graph_.size()];
     if (cue.kind == Event::time_out) execution_.time_out(cue.actor);
+    if (cue.kind == Event::resume && !is_invisible(graph_, cue.actor)) execution_.wake_actor(cue.actor, nullptr);
     if (runnable.has(cue.actor)) return cue.actor;
     leave_script();
   }

@@ -60,14 +60,12 @@ void Loops::take(const Step& step) {
   steps_.push_back(step);
 }
 
-// A retry after a spurious failure is taken to be the same whatever the registers hold.
 std::optional<std::uint32_t> Loops::vain_round(const Graph& graph, ActorId actor, const Step& now) const {
   const auto thread = graph.thread(actor);
-  bool was_spurious = false;
+  if (now.state == 0) return std::nullopt;
   for (const Step* later = &now; const Step& step : std::ranges::subrange(steps_.rbegin(), steps_.rend())) {
     if (std::exchange(later, &step)->traces != 0) break;
-    was_spurious |= graph[thread[step.index]].is_spurious();
-    const bool is_same = step.identity == now.identity && (was_spurious || (now.state != 0 && step.state == now.state));
+    const bool is_same = step.identity == now.identity && step.state == now.state;
     if (is_same && leave_all_as_it_was(graph, thread, step.index)) return step.index;
   }
   return std::nullopt;

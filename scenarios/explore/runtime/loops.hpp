@@ -33,8 +33,8 @@ class Loops {
   Step arrive(Step step);
   void take(const Step& step);
 
-  // If the actor is exactly where it was, with all as it was: the index of the first event since then. Every execution
-  // in which it goes on from here is the same as one without those events.
+  // If the actor is exactly where it was, with all as it knew it: the index of the first event since then. Unless
+  // another actor disturbs that round, every execution in which it goes on from here is the same as one without it.
   [[nodiscard]] std::optional<std::uint32_t> vain_round(const Graph& graph, ActorId actor, const Step& now) const;
   // If it is about to do for a third time what has twice changed no shared memory: how many steps that is. Otherwise 0.
   [[nodiscard]] std::uint32_t repeated_round(const Graph& graph, ActorId actor, const Step& now) const;

@@ -136,7 +136,8 @@ void Memory::plain_access(const void* address, std::size_t size, bool writes) {
     const auto* word =
         static_cast<const std::byte*>(address) - reinterpret_cast<std::uintptr_t>(address) % Shadow::word_size;
     if (is_racy) guide->operate(word, Guide::racy_word, operation(Update::add, writes, std::memory_order_relaxed));
-    if (writes) guide->note_write(address);
+    if (writes && (!guide->is_on_own_stack(address) || shadow_.is_used_by_other(address, size, execution_.current())))
+      guide->note_change(address);
   }
   const Step step{writes ? Action::write : Action::read, address, size};
   // A length like this comes from a dead or torn object, and shadowing it would take all memory.
@@ -186,7 +187,7 @@ void* Memory::allocate(std::size_t size, std::size_t alignment) {
                       " in a schedule; give it smaller sizes when STRESSPRIM_EXPLORE is defined");
   }
   block->allocated = execution_.site();
-  if (Guide* guide = execution_.guide()) guide->note_write(block->start);
+  if (Guide* guide = execution_.guide()) guide->note_change(block->start);
   return block->start;
 }
 

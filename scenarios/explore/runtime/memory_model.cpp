@@ -130,16 +130,14 @@ unsigned MemoryModel::readable(Location& location, ActorId actor, std::memory_or
   return count;
 }
 
-void MemoryModel::mark_seen(Store& store, ActorId actor, std::memory_order order) {
+void MemoryModel::mark_seen(Store& store, ActorId actor) {
   if (store.first_seen[actor] == 0) store.first_seen.at(actor) = actors_[actor].knows.happened[actor];
-  std::uint32_t& in_total_order = store.first_seen.at(seq_cst_slot);
-  if (order == std::memory_order_seq_cst && in_total_order == 0) in_total_order = ++seq_cst_time_;
 }
 
 bool MemoryModel::read(Location& location, unsigned age, ActorId actor, std::memory_order order) {
   Store& store = location.at_age(age);
   const bool is_news = store.first_seen[actor] == 0 && store.changed;
-  mark_seen(store, actor, order);
+  mark_seen(store, actor);
   acquire(actor, order, store.released);
   return is_news;
 }
@@ -148,7 +146,11 @@ void MemoryModel::write(Location& location, unsigned age, Word value, ActorId ac
                         bool modifies) {
   Knowledge released = released_by(actor, order);
   if (modifies || location.mixed) released.join(location.at_age(age).released);
-  mark_seen(insert(location, age, value, released, modifies), actor, order);
+  Store& store = insert(location, age, value, released, modifies);
+  mark_seen(store, actor);
+  // A seq_cst load puts no weaker store into that order. C++20 says that it does, but x86-64 shows otherwise (LWG
+  // 3941).
+  if (order == std::memory_order_seq_cst) store.first_seen.at(seq_cst_slot) = ++seq_cst_time_;
   if (location.count == Location::most_stores) thin_out(location);
 }
 

@@ -100,7 +100,7 @@ class MemoryModel {
     Knowledge for_acquire_fence;  // which earlier relaxed loads would have acquired
   };
 
-  void mark_seen(Store& store, ActorId actor, std::memory_order order);
+  void mark_seen(Store& store, ActorId actor);
 
   std::vector<Actor> actors_;
   VectorClock seq_cst_fences_;

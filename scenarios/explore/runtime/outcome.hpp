@@ -33,13 +33,17 @@ enum class Ending {
 };
 
 // What kept an execution from being one that real threads could have had, or from being checked in full, as bits.
-enum Limit : unsigned {
-  long_wait = 1,
-  old_store = 2,
-  annotation = 4,
-  undone_write = 8,
-  waiting_writer = 16,
-  library_wait = 32
+struct Limit {
+  enum : unsigned {
+    long_wait = 1,
+    old_store = 2,
+    annotation = 4,
+    undone_write = 8,
+    waiting_writer = 16,
+    library_wait = 32,
+    clock = 64,
+    random_numbers = 128
+  };
 };
 
 struct Race {
@@ -75,6 +79,7 @@ struct Findings {
   bool slept_past_store = false;    // a futex did not see a store that had run, which only weak ordering allows
   bool could_reuse = false;         // an actor allocated as much as it had freed
   std::uintptr_t counted_loop = 0;  // in a loop of which only two rounds have events
+  std::uintptr_t waiting_loop = 0;  // in one that was so long that it was made to wait for the other actors
   WideLocation wide_location;       // one of these two is set if it must run again
   ShortLoop short_loop;
 };

@@ -74,7 +74,8 @@ struct Conditions {
   bool settled = false;
   bool successor = false;       // a plugin's threads have used another object at the same address before
   bool early_teardown = false;  // its object is destroyed while its threads end
-  bool guided = false;          // it has a script in place of departures
+  bool warm = false;    // they have each used an object of their own, in turn, and they end only after all calls have
+  bool guided = false;  // it has a script in place of departures
   // Plain accesses at these places are known to race, so threads may switch at them. Each is an offset into a loaded
   // file, below that file's number.
   std::vector<std::uint64_t> racy_places;

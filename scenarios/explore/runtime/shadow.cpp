@@ -33,6 +33,16 @@ Shadow::Page& Shadow::add_page(std::uintptr_t number) {
   return pages_.emplace_back(Page{number, {}});
 }
 
+bool Shadow::is_used_by_other(const void* start, std::size_t size, ActorId actor) {
+  const auto address = reinterpret_cast<std::uintptr_t>(start);
+  bool is_used = false;
+  for_each_cell(address - address % word_size, size + address % word_size, [&](const Cell& cell) {
+    for (std::uint32_t index = cell.accesses; index != 0; index = accesses_[index].next)
+      is_used |= accesses_[index].actor != actor;
+  });
+  return is_used;
+}
+
 void Shadow::record(Cell& cell, const Access& access, const VectorClock& happened) {
   for (std::uint32_t* link = &cell.accesses; *link != 0;) {
     Access& earlier = accesses_[*link];

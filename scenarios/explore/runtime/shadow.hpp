@@ -52,6 +52,9 @@ class Shadow {
 
   void record(Cell& cell, const Access& access, const VectorClock& happened);
 
+  // Whether another actor has used a word of the range since this one last wrote it.
+  bool is_used_by_other(const void* start, std::size_t size, ActorId actor);
+
   // Calls `visit` on the cells of a range, but for stretches that nothing has touched.
   template <class Visit>
   void for_each_cell(std::uintptr_t start, std::size_t size, Visit visit) {

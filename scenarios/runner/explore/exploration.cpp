@@ -47,7 +47,10 @@ void add_explored(Session& session, results::Case explored) {
 results::Case Exploration::ask(const Search& search) const {
   Json arguments = target_.request;
   arguments.set("seed", subject_.seed).set("threads", target_.is_program ? most_generated_threads : subject_.threads);
-  arguments.set("exhaustive", search.exhaustive).set("calls", search.calls).set("program", search.only_program);
+  arguments.set("exhaustive", search.exhaustive)
+      .set("calls", search.calls)
+      .set("warm", search.warm)
+      .set("program", search.only_program);
   arguments.set("keep_going", search.keep_going).set("race_rules", rules_json(rules_));
   return ask_explorers(search, arguments, timeout_);
 }

@@ -26,6 +26,7 @@ struct Search {
   bool keep_going = false;
   std::optional<std::string> only_program;  // of a plugin
   bool exhaustive = false;
+  bool warm = false;
   std::optional<std::uint64_t> calls;
   results::Part shard;
   std::size_t processes = 1;

@@ -83,7 +83,7 @@ void refuse_what_only_plugins_have(const ExploreOptions& options) {
       {"--impl", typed.implementations.empty()}, {"--plugin", options.plugins.empty()},
       {"--suite", options.suite.empty()},        {"--threads", typed.threads.empty()},
       {"--set", options.settings.empty()},       {"--input", typed.input.empty()},
-      {"--calls", options.calls.empty()}};
+      {"--calls", options.calls.empty()},        {"--warm", !options.warm}};
   for (const auto& [option, is_absent] : absent) {
     if (is_absent) continue;
     throw engine::BadInput(
@@ -111,6 +111,8 @@ class ExploreRun {
       at_once_ = with_place("--jobs", [&] { return engine::parse_integer(options_.jobs, 1, most_jobs); });
     }
     search_.exhaustive = options_.exhaustive;
+    search_.warm = options_.warm;
+    if (options_.warm && !options_.exhaustive) throw engine::BadInput("--warm goes with --exhaustive");
     if (!options_.calls.empty()) {
       if (!options_.exhaustive) throw engine::BadInput("--calls goes with --exhaustive");
       search_.calls =

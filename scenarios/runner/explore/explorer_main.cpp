@@ -69,6 +69,7 @@ Json explore_request(Server& server, Field arguments) {
       .keep_going = arguments.get("keep_going", false),
       .exhaustive = arguments.get("exhaustive", false),
       .most_calls = arguments.get<std::uint64_t>("calls", 0),
+      .warm = arguments.get("warm", false),
       .part = {arguments.get<std::uint64_t>("part", 0), arguments.get<std::uint64_t>("parts", 1)},
       .on_progress = [&](double done, double estimate) { server.tell({{"done", done}, {"estimate", estimate}}); }};
   if (const auto duration = arguments.find("duration_ns"))

@@ -89,7 +89,7 @@ results::Case ask_explorers(const Search& search, const Json& arguments, engine:
     return ask_explorers(alone, arguments, timeout);
   }
   const std::optional<results::Part> first = parts.front().part;
-  results::Case joined = results::join_parts(std::move(parts));
+  results::Case joined = results::join_parts(std::move(parts), search.shard.count == 1);
   if (search.shard.count > 1) joined.part = {search.shard.index, search.shard.count, first ? first->split : ""};
   return joined;
 }

@@ -62,6 +62,7 @@ struct Searched {
   Outcomes outcomes;
   int executions = 0;
   int runs = 0;
+  unsigned limits = 0;
 };
 
 Searched search_graphs(SampleTrial& trial, Part part = {}) {
@@ -69,6 +70,7 @@ Searched search_graphs(SampleTrial& trial, Part part = {}) {
   const check::Program none;
   const auto look = [&](const GraphSearch::Run& run) {
     searched.runs += run.is_own;
+    searched.limits |= run.outcome.limits;
     if (!run.is_own || (!run.witness && run.outcome.ending == Ending::redundant)) return true;
     searched.outcomes.insert(run.witness ? run.witness->fault.kind : SampleTrial::text(run.outcome));
     ++searched.executions;
@@ -177,6 +179,41 @@ TEST(Oracle, TryingLocks) {
       [](const Outcomes& reduced, const Outcomes& plain) { EXPECT_TRUE(std::ranges::includes(reduced, plain)); });
 }
 
+// A loop that counts its rounds is never cut short, so the same search of that is the oracle.
+void compare_with_counted_rounds(std::size_t loops, std::uint64_t count) {
+  const Mix mix{{Recipe::load, Recipe::load, Recipe::store, Recipe::exchange, Recipe::try_locked},
+                {std::memory_order_relaxed, std::memory_order_acq_rel, std::memory_order_seq_cst}};
+  std::uint64_t compared = 0;
+  for (std::uint64_t seed = 1; seed <= programs(count); ++seed) {
+    SCOPED_TRACE(seed);
+    engine::Random random(seed, 1);
+    const auto draw = [&](Recipe::Kind kind, int location) {
+      return Recipe::Step{kind, location, static_cast<int>(random.below(3)) + location, mix.orders[random.below(3)]};
+    };
+    Recipe recipe{.threads = loops + 1, .rounds = loops == 1 ? 4 : 2};
+    auto& ordinary = recipe.steps[seed % recipe.threads];
+    // Another loop's stores would keep `borrow` from ever coming round to the same value.
+    constexpr std::array kinds{Recipe::beat, Recipe::blink, Recipe::poll, Recipe::borrow};
+    for (auto& steps : recipe.steps) steps[0] = draw(kinds[random.below(loops == 1 ? 4 : 3)], 0);
+    for (std::size_t index = 0; index < 5 - loops; ++index) ordinary[index] = draw(mix.kinds[random.below(5)], 0);
+    ordinary[random.below(5 - loops)] = draw(Recipe::store, 1);
+    SampleTrial looping(recipe);
+    const Searched cut = search_graphs(looping);
+    EXPECT_FALSE(cut.outcomes.contains("livelock"));
+    if ((cut.limits & Limit::undone_write) != 0) continue;
+    recipe.gives_up = true;
+    SampleTrial counting(recipe);
+    for (const std::string& outcome : search_graphs(counting).outcomes)
+      EXPECT_TRUE(outcome == "void" || cut.outcomes.contains(outcome)) << outcome;
+    ++compared;
+  }
+  EXPECT_GE(compared, programs(count) / (loops == 1 ? 1 : 4));
+}
+
+TEST(Oracle, ALoopThatWrites) { compare_with_counted_rounds(1, 100); }
+
+TEST(Oracle, TwoLoopsThatWrite) { compare_with_counted_rounds(2, 12); }
+
 TEST(Parts, ShareTheExecutionsOut) {
   for (std::uint64_t seed = 1; seed <= 10; ++seed) {
     SampleTrial trial(draw_recipe({atomic_kinds, weak_orders}, seed, 8));
@@ -210,6 +247,7 @@ TEST(EveryOutcome, OfTheMemoryModel) {
               {"mp_fences", {"00", "01", "11"}},
               {"sb_acq_rel", any},
               {"sb_one_fence", any},
+              {"sb_own_store_read_back", any},
               {"sb_fences", not_both_missed},
               {"sb_fence_and_seq_cst", not_both_missed},
               {"sb_asymmetric_fences", not_both_missed},

@@ -65,6 +65,7 @@ TEST(Litmus, StoreBuffering) {
                    {"sb_acq_rel", any_two},
                    {"sb_acquire_loads", any_two},
                    {"sb_one_fence", any_two},
+                   {"sb_own_store_read_back", any_two},
                    {"sb_seq_cst", ordered},
                    {"sb_fences", ordered},
                    {"sb_fence_and_seq_cst", ordered},

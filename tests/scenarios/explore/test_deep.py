@@ -72,7 +72,17 @@ def test_the_verdict_says_what_was_covered(stressprim):
     assert "every program of up to 4 calls" in stressprim(*command, "--calls", "4").stdout
     [case] = stressprim.report(*command, "--calls", "20", "--schedules", "3000", exit=4)["cases"]
     assert "exhaustive" not in case and 2 <= case["counters"]["covered_calls"] < 20
-    assert "--exhaustive" in stressprim("explore", "--calls", "3", exit=2).stderr
+    for option in "--calls=3", "--warm":
+        assert "--exhaustive" in stressprim("explore", option, exit=2).stderr
+
+
+def test_warm_threads_bring_a_proof_within_reach_and_still_show_faults(stressprim):
+    command = "explore", "state-vector", "--exhaustive", "--warm", "--impl"
+    [case] = stressprim.report(*command, "core", "--calls", "2")["cases"]
+    assert case["exhaustive"] and any("first use" in left for left in case["unchecked"])
+    stressprim(*command, "no-recheck", "-o", "found.json", exit=1)
+    [again] = stressprim.report("replay", "found.json", exit=1)["cases"]
+    assert "warm=1" in again["failure"]["replay"]["schedule"] and not again["warnings"]
 
 
 def test_a_model_without_an_alphabet_gives_the_programs_that_it_generates(stressprim, built):

@@ -12,7 +12,8 @@ set_source_files_properties(libraries.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 
 target_link_libraries(with_googletest PRIVATE counter GTest::gtest_main)
 add_dependencies(with_googletest loaded_later)  # found beside `counter`
 add_executable(counted counted.cpp)
-stressprim_instrument(counter loaded_later with_googletest counted)
+add_executable(loops loops.cpp)
+stressprim_instrument(counter loaded_later with_googletest counted loops)
 if(TARGET stressprim_abseil_hooks)
   find_package(absl REQUIRED)
   target_sources(with_googletest PRIVATE abseil.cpp)

@@ -8,8 +8,8 @@ import pytest
 
 @pytest.fixture
 def search(stressprim, programs):
-    def run(name, size, *options, exit=0):
-        [case] = stressprim.report("explore", "--exhaustive", *options, "--", programs / "counted", name, size,
+    def run(name, size, *options, exit=0, program="counted"):
+        [case] = stressprim.report("explore", "--exhaustive", *options, "--", programs / program, name, size,
                                    exit=exit)["cases"]
         return case
 
@@ -93,6 +93,34 @@ def test_each_round_of_a_short_loop_counts_and_a_long_one_is_named(search):
     assert search("count", 10, exit=1)["failure"]["kind"] == "exit"
     case = search("count", 1000)
     assert case["exhaustive"] and any("the loop at counted.cpp:" in left for left in case["unchecked"])
+
+
+@pytest.mark.parametrize("name, count", [("heartbeats-seen", 4), ("refills-of-a-local", 3), ("weak-exchanges", 2),
+                                         ("wake-ups", 2), ("spins", 10_000), ("rounds-in-a-key", 3)])
+def test_a_round_that_only_looks_vain_is_not_cut(search, name, count):
+    assert search(name, count, program="loops", exit=1)["failure"]["kind"] == "exit"
+
+
+@pytest.mark.parametrize("name", ["heartbeats-awaited", "handshakes"])
+def test_a_loop_that_writes_is_no_livelock(search, name):
+    case = search(name, 3, program="loops")
+    assert case["exhaustive"] and not any("loop" in left for left in case["unchecked"])
+
+
+@pytest.mark.parametrize("name, count, words", [
+    ("spins", 100_000, "going on past two rounds"), ("random-exit", 1, "other random numbers"),
+    ("clock-readings", 1, "time leaping"), ("mixed-sizes", 1, "used in two sizes"),
+    ("mixed-sizes", 1, "memory that another has freed")])
+def test_a_proof_names_what_it_left_out(search, name, count, words):
+    assert any(words in left for left in search(name, count, program="loops")["unchecked"])
+
+
+def test_shards_with_no_execution_of_their_own_merge_into_a_proof(stressprim, programs):
+    for index in range(1, 9):
+        stressprim("explore", "--exhaustive", "--shard", f"{index}/8", "--jobs", 1, "-o", f"{index}.json", "--",
+                   programs / "loops", "handshakes", 1)
+    [case] = stressprim.report("merge", *(f"{index}.json" for index in range(1, 9)))["cases"]
+    assert case["exhaustive"]
 
 
 def test_ignored_races_are_explored_in_every_order(explore_test):

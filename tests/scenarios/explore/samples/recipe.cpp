@@ -39,7 +39,16 @@ std::memory_order storing(std::memory_order order) {
                                               : order;
 }
 
-// Negative if it gave up.
+void go_round(const Recipe::Step& step) {
+  if (step.kind == Recipe::poll) return void(std::lock_guard(mutex));
+  if (step.kind == Recipe::borrow)
+    return atomics[0].fetch_add(1, step.order), void(atomics[0].fetch_sub(1, step.order));
+  atomics[0].store(step.value, storing(step.order));
+  if (step.kind == Recipe::blink) atomics[0].store(0, storing(step.order));
+}
+
+constexpr int given_up = -100;
+
 int perform(const Recipe::Step& step) {
   std::atomic<int>& atomic = atomics.at(static_cast<std::size_t>(step.location));
   const bool gives_up = library.recipe.gives_up;
@@ -78,13 +87,13 @@ int perform(const Recipe::Step& step) {
       }
     case Recipe::spin_locked:
       while (spin_lock.exchange(true, std::memory_order_acquire)) {
-        if (gives_up) return -1;
+        if (gives_up) return given_up;
       }
       found = ++under_spin_lock;
       return spin_lock.store(false, std::memory_order_release), found;
     case Recipe::await:
       while ((found = atomic.load(loading(step.order))) == 0) {
-        if (gives_up) return -1;
+        if (gives_up) return given_up;
       }
       return found;
     case Recipe::wait: {
@@ -101,6 +110,15 @@ int perform(const Recipe::Step& step) {
       return ::sem_post(&semaphore);
     case Recipe::take:
       return ::sem_wait(&semaphore);
+    case Recipe::beat:
+    case Recipe::blink:
+    case Recipe::borrow:
+    case Recipe::poll:
+      for (int round = 0; (found = atomics[1].load(loading(step.order))) == 0; round += gives_up ? 1 : 0) {
+        if (round == library.recipe.rounds) return given_up;
+        go_round(step);
+      }
+      return found;
     default:
       return 0;
   }
@@ -121,7 +139,7 @@ void run() {
   const auto& steps = library.recipe.steps[thread];
   for (std::size_t index = 0; index < steps.size() && !gave_up[thread]; ++index) {
     const int result = results[thread][index] = perform(steps[index]);
-    gave_up[thread] = result < 0;
+    gave_up[thread] = result == given_up;
     if (steps[index].kind == Recipe::skip_if_zero && result == 0) ++index;
   }
 }

@@ -34,7 +34,12 @@ struct Recipe {
     wait,
     signal,
     post,
-    take
+    take,
+    // Loops that write to the first atomic, or take the mutex, until the second is not 0.
+    beat,
+    blink,
+    borrow,
+    poll
   };
   struct Step {
     Kind kind = none;
@@ -46,6 +51,7 @@ struct Recipe {
   std::size_t threads = 0;
   std::array<std::array<Step, 4>, 3> steps{};
   bool gives_up = false;  // a loop is tried once, and if that fails the outcome is "void"
+  int rounds = 1;         // or so often, if it is one that writes
 };
 
 struct Library {
