@@ -154,6 +154,7 @@ class ExhaustiveSearch final : public Search {
     has_spurious_events_ = has_spurious_events_ || std::ranges::any_of(found.events, &Event::may_be_spurious);
     has_mixed_sizes_ |= run.has_mixed_sizes;
     if (found.counted_loop != 0) loops_.emplace(found.counted_loop, "ending after two rounds but before its own limit");
+    if (found.writing_loop != 0) loops_.emplace(found.writing_loop, "writing in more rounds");
     if (found.waiting_loop != 0)
       loops_.emplace(found.waiting_loop, "going on past two rounds while another thread can run");
   }
@@ -171,7 +172,7 @@ class ExhaustiveSearch final : public Search {
     leave_out(has_spurious_events_, "a second spurious event or early timeout in one execution");
     leave_out((result_.limits & Limit::long_wait) != 0, "a wait of over 5 ms ending while another thread can run");
     leave_out((result_.limits & Limit::undone_write) != 0,
-              "two loops that undo their writes disturbing each other again and again");
+              "loops that undo their writes getting in each other's way again and again");
     leave_out((result_.limits & Limit::clock) != 0, "time leaping between two readings of a clock");
     leave_out((result_.limits & Limit::random_numbers) != 0, "other random numbers");
     leave_out(has_mixed_sizes_, "reordering among the parts of an atomic that is used in two sizes");

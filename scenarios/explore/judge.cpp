@@ -93,6 +93,7 @@ bool Judge::is_due_to_library(const Outcome& outcome) {
 
 Outcome& Judge::perform(const check::Program& program, Plan plan, std::uint32_t forgiven) {
   plan.schedule.conditions.passed_races = passes_races_ ? UINT32_MAX : forgiven;
+  plan.most_steps = most_steps_;
   if (passes_races_) plan.detail = std::max(plan.detail, Detail::stacks);
   Outcome& outcome = executor_.perform(program, plan);
   if (!passes_races_ && outcome.ending == Ending::failed && ignores(outcome.fault)) {

@@ -21,6 +21,9 @@ class Judge {
   // the first racing accesses are `forgiven` whatever they are.
   Outcome& perform(const check::Program& program, Plan plan, std::uint32_t forgiven = 0);
 
+  // For all schedules from now on.
+  void limit_steps(std::uint32_t most) { most_steps_ = most; }
+
   [[nodiscard]] bool ignores(const Fault& fault);
   // Neither this failure nor any of its kind at the same places counts any more.
   void note_reported(const Fault& fault);
@@ -53,6 +56,7 @@ class Judge {
   Executor& executor_;
   std::vector<RaceRule> rules_;
   bool passes_races_;
+  std::uint32_t most_steps_ = UINT32_MAX;
   std::unordered_map<std::uint64_t, Finding> findings_;  // by a hash of the stacks
   std::set<std::string> reported_;
   std::set<std::string> ignored_;

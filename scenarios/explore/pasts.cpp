@@ -14,6 +14,15 @@ constexpr std::size_t least_threshold = 4;
 // A stamp of 8 bits wraps with no new code to show it. A change may add 2 to it, or take two calls.
 constexpr std::array<std::size_t, 3> wraps{128, 256, 512};
 
+// What an object may do that is given more than it was built for. One that has grown, or locks twice, has no such
+// excuse.
+bool may_be_full(const Outcome& outcome) {
+  const Fault& fault = outcome.fault;
+  if (fault.kind == "heap-overflow") return fault.evidence.front().at.step.address < outcome.heap_before_past;
+  if (fault.kind == "deadlock") return fault.evidence.front().at.step.action != Action::await_lock;
+  return fault.kind == "crash" || fault.kind == "exception" || fault.kind == "livelock" || fault.kind == "lost-wakeup";
+}
+
 }  // namespace
 
 // The same calls come with it each time.
@@ -53,21 +62,23 @@ std::string Pasts::learn(const check::Program& program, const Outcome& outcome) 
   for (const std::uint32_t call : outcome.thresholds) {
     if (call >= least_threshold && call + 1 < program.before.size()) known.thresholds.push_back(length_at(call));
   }
-  const std::string& kind = outcome.fault.kind;
   const bool stopped_early = !outcome.thresholds.empty() && outcome.thresholds.back() + 1 < program.before.size();
   const bool is_full = outcome.ending == Ending::failed && stopped_early && !generator_.contract->is_unbounded() &&
-                       outcome.thresholds.back() >= 4 * least_threshold && kind != "use-after-free" &&
-                       kind != "double-free" && kind != "lifetime";
+                       outcome.thresholds.back() >= 4 * least_threshold && may_be_full(outcome);
   const std::size_t reached = outcome.thresholds.empty() ? 0 : length_at(outcome.thresholds.back());
   if (stopped_early) std::erase_if(known.thresholds, [&](std::size_t threshold) { return threshold > reached / 2; });
   if (!known.thresholds.empty()) known_.push_back(std::move(known));
-  if (!is_full) return {};
+  if (!stopped_early || (outcome.ending == Ending::failed && !is_full)) return {};
+  const std::string call = fmt::format("on one thread, call {} of {} and its like", outcome.thresholds.back() + 1,
+                                       generator_.contract->text(program.before[outcome.thresholds.back()]));
+  if (!is_full) {
+    return fmt::format("{} {}, so longer pasts were left out", call,
+                       outcome.ending == Ending::unsupported ? "cannot be explored" : "reaches the limit on steps");
+  }
   // A burst of as many would fill it too.
   std::erase_if(unwatched_, [](const check::Past& past) { return past.kind == check::Past::burst; });
   std::erase_if(known_, [](const Known& one) { return one.past.kind == check::Past::burst; });
-  return fmt::format("on one thread, call {} of {} and its like ends in a {}; that was taken to be the object's limit",
-                     outcome.thresholds.back() + 1,
-                     generator_.contract->text(program.before[outcome.thresholds.back()]), kind);
+  return fmt::format("{} ends in a {}; that was taken to be the object's limit", call, outcome.fault.kind);
 }
 
 std::optional<check::Past> Pasts::draw(engine::Random& random) const {

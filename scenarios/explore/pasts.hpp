@@ -17,7 +17,7 @@ class Pasts {
 
   // A program to run with `wants_thresholds`, while there are any. Its outcome then goes to `learn`.
   std::optional<check::Program> next_to_watch();
-  // Returns why the failure of that run says only how much the object can hold, if it does.
+  // Returns a warning if that run stopped early, unless by a failure that counts.
   std::string learn(const check::Program& program, const Outcome& outcome);
 
   // One that ends near a threshold.

@@ -5,6 +5,8 @@
 #include <deque>
 #include <list>
 
+#include <fmt/format.h>
+
 #include <stressprim/scenarios/check/programs.hpp>
 #include <stressprim/scenarios/explore/pasts.hpp>
 #include <stressprim/scenarios/explore/sampler.hpp>
@@ -66,7 +68,13 @@ class SampledSearch final : public Search {
     result.counters["behaviours"] = static_cast<double>(behaviours_);
     result.counters["late_behaviours"] = static_cast<double>(late_behaviours());
     if (schedules_with_past_ != 0) result.counters["schedules_with_past"] = static_cast<double>(schedules_with_past_);
-    if (!limit_of_object_.empty() && !result.failure) result.warnings.push_back(limit_of_object_);
+    if (result.failure) return;
+    if (!limit_of_object_.empty()) result.warnings.push_back(limit_of_object_);
+    if (unfinished_with_past_ != 0) {
+      result.warnings.push_back(
+          fmt::format("{} of {} schedules with a past reached the limit on steps, and were not checked",
+                      unfinished_with_past_, schedules_with_past_));
+    }
   }
 
  private:
@@ -176,6 +184,7 @@ class SampledSearch final : public Search {
         sample(subject, schedules_per_program + subject.program.before.size() / calls_per_schedule, unfinished);
     effort_ += effort_per_schedule / 2 * subject.program.before.size();
     schedules_with_past_ += result_.schedules - before;
+    unfinished_with_past_ += unfinished;
     if (unfinished != 0) return pasts_.give_up(*past);
     if (is_news && past->kind != check::Past::burst) keep(std::move(subject.program), subject.past);
   }
@@ -219,6 +228,7 @@ class SampledSearch final : public Search {
                                    ? subject.sampler.next()
                                    : subject.sampler.branch_from(leads[std::max(any(), any())]);
       ++subject.schedules;
+      schedules_with_past_ += subject.past != check::Past::none ? 1 : 0;
       if (outcome.new_states != 0 && outcome.ending == Ending::completed && outcome.schedule.departures.size() < 1000) {
         if (leads.size() == most_leads) leads.erase(leads.begin(), leads.begin() + most_leads / 2);
         leads.push_back({outcome.schedule, outcome.first_news});
@@ -231,7 +241,7 @@ class SampledSearch final : public Search {
       }
       unfinished += take(subject.program, outcome) ? 0 : 1;
     }
-    if (subject.past == check::Past::none) result_.unfinished_schedules += unfinished;
+    (subject.past == check::Past::none ? result_.unfinished_schedules : unfinished_with_past_) += unfinished;
     const bool is_done =
         subject.schedules - subject.last_news > patience ||
         (!only_ && static_cast<double>(subject.schedules) > most_share * static_cast<double>(result_.schedules));
@@ -258,6 +268,7 @@ class SampledSearch final : public Search {
   std::uint64_t behaviours_ = 0;
   std::uint64_t states_ = 0;
   std::uint64_t schedules_with_past_ = 0;
+  std::uint64_t unfinished_with_past_ = 0;
   bool has_ended_ = false;
 };
 

@@ -10,7 +10,13 @@ namespace {
 // may take any time between two steps, is held to the clock as well.
 class Shrinker {
  public:
-  Shrinker(Judge& judge, Witness witness) : judge_(judge), best_(std::move(witness)) {}
+  // A schedule that is far longer would be no simpler, and beside a loop that writes it may take seconds.
+  Shrinker(Judge& judge, Witness witness) : judge_(judge), best_(std::move(witness)) {
+    judge_.limit_steps(least_step_limit + 2 * follow(best_.program, best_.schedule).steps);
+  }
+  Shrinker(const Shrinker&) = delete;
+  Shrinker& operator=(const Shrinker&) = delete;
+  ~Shrinker() { judge_.limit_steps(UINT32_MAX); }
 
   Witness run(const check::Contract* contract) && {
     if (contract != nullptr) {
@@ -35,6 +41,7 @@ class Shrinker {
   static constexpr std::int64_t effort_per_schedule = 50;
   static constexpr unsigned schedules_per_candidate = 400;
   static constexpr unsigned rivals = 8;
+  static constexpr std::uint32_t least_step_limit = 500'000;
 
   void begin_stage() {
     effort_left_ = effort_per_stage;

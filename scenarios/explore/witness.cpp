@@ -111,6 +111,7 @@ Schedule decode_schedule(std::string_view text) {
   schedule.conditions.reuse = static_cast<Reuse>(read_one_of(in, reuse_names));
   schedule.conditions.fence_calls = read_one_of(in, fence_names) != 0;
   while (!in.eof() && std::islower((in >> std::ws).peek()) != 0) read_condition(in, schedule);
+  if (schedule.conditions.warm && !schedule.conditions.settled) refuse_damaged();
   while (!in.eof() && (in >> std::ws).peek() == '@') schedule.script.cues.push_back(read_cue(in.ignore()));
   while (!in.eof()) {
     unsigned actor = 0;

@@ -85,6 +85,7 @@ class StressRun {
       return fmt::format("{} of {} histories were too long or too hard for the checker's budget", undecided_rounds_,
                          rounds_);
     }
+    if (options_.scouts) return {};
     if (lacks_threads() && (operations_ == 0 || lacks_overlap())) {
       return fmt::format("its programs need {} threads; {}", threads_wanted_, remedy());
     }

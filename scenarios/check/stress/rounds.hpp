@@ -22,6 +22,7 @@ struct StressOptions {
   std::uint64_t seed = 1;
   std::uint64_t checker_budget = Checker::default_budget;
   bool pin = true;
+  bool scouts = false;  // more rounds will follow, so what these have not seen is no cause for doubt
   std::function<void(bool progressed)> watch;  // called many times a second
 };
 

@@ -63,7 +63,13 @@ void Event::take(Stamp source, Word word, unsigned chosen_variant) {
 }
 
 Event Event::write_half() const {
-  return {.value = *written(), .order = order, .location = location, .actor = actor, .kind = write, .update = update};
+  return {.value = *written(),
+          .order = order,
+          .location = location,
+          .actor = actor,
+          .kind = write,
+          .update = update,
+          .is_atomic = is_atomic};
 }
 
 }  // namespace stressprim::explore

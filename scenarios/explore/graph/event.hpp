@@ -94,6 +94,7 @@ struct Event {
   std::uint8_t size = sizeof(Word);
   bool waits = false;  // a read that cannot write stops its actor, as at a lock that is held
   bool may_be_spurious = false;
+  bool is_atomic = false;  // of the code's own, rather than the state of a lock or the like
 };
 
 }  // namespace stressprim::explore

@@ -25,8 +25,8 @@ bool may_change_value(const Graph& graph, Stamp stamp) {
 
 Disturbance disturbance_by(const Graph& graph, Stamp stamp) {
   if (stamp == no_event) return Disturbance::by_loop;
-  if (is_waiting(graph, stamp)) return Disturbance::none;
   const Graph::Node& node = graph[stamp];
+  if (is_waiting(graph, stamp)) return is_invisible(graph, node.actor) ? Disturbance::none : Disturbance::by_loop;
   const bool is_in_round = std::ranges::any_of(graph.thread(node.actor).subspan(node.index), [&](Stamp later) {
     return graph[later].kind == Event::spin && graph[later].count <= node.index;
   });
@@ -42,7 +42,8 @@ Disturbance disturbance_between(const Graph& graph, const Graph::Node& first, co
   Disturbance worst = before == last.value ? Disturbance::none : disturbance_by(graph, replaced);
   for (const Stamp access : graph.location(first.location).accesses) {
     const std::uint32_t at = graph.place_of(graph[access]);
-    if (at >= first.place && at < last.place && (graph[access].kind == Event::write || graph[access].value != before))
+    if (graph[access].actor != first.actor && at >= first.place && at < last.place &&
+        (graph[access].kind == Event::write || graph[access].value != before))
       worst = std::max(worst, disturbance_by(graph, access));
   }
   return worst;
@@ -67,6 +68,13 @@ bool is_invisible(const Graph& graph, ActorId actor) {
   return std::ranges::none_of(attempt_of(graph, actor), [&](Stamp one) { return may_change_value(graph, one); });
 }
 
+bool shows_in_atomics(const Graph& graph, ActorId actor) {
+  const auto attempt = attempt_of(graph, actor);
+  return std::ranges::any_of(attempt,
+                             [&](Stamp one) { return graph[one].is_atomic && may_change_value(graph, one); }) &&
+         std::ranges::none_of(attempt, [&](Stamp one) { return graph[one].is_spurious(); });
+}
+
 bool has_passed_by(const Graph& graph, Stamp event, ActorId actor) {
   const Graph::Node* read = last_vain_read(graph, actor);
   const Stamp overwriter = read == nullptr ? no_event : overwriter_of(graph, *read);
@@ -78,20 +86,25 @@ bool has_passed_by(const Graph& graph, Stamp event, ActorId actor) {
   });
 }
 
-bool waits_fairly(const Graph& graph, ActorId actor) {
-  return std::ranges::all_of(attempt_of(graph, actor), [&](Stamp stamp) {
+Wait wait_of(const Graph& graph, ActorId actor) {
+  Wait wait = Wait::hopeless;
+  for (const Stamp stamp : attempt_of(graph, actor)) {
     const Graph::Node& node = graph[stamp];
-    if (node.is_spurious() || (node.is_access() && overwriter_of(graph, node) != no_event)) return false;
-    if (node.kind != Event::read) return true;
-    // Another attempt may take a lock and give it back, and this one come in between.
+    if (node.is_spurious() || (node.is_access() && overwriter_of(graph, node) != no_event)) return Wait::outdated;
+    if (node.kind != Event::read) continue;
+    const std::vector<Stamp>& writes = graph.location(node.location).writes;
+    if (is_waiting(graph, node.from) && graph[node.from].actor != actor && node.value != graph[writes.back()].value)
+      return Wait::outdated;
+    // Rounds that each take a lock and give it back only take turns.
     bool by_others = false;
     bool by_itself = false;
-    for (const Stamp write : graph.location(node.location).writes) {
+    for (const Stamp write : writes) {
       if (is_waiting(graph, write) && changes_value(graph, write))
         (graph[write].actor == actor ? by_itself : by_others) = true;
     }
-    return by_itself || !by_others;
-  });
+    if (by_others && !by_itself) wait = Wait::unlucky;
+  }
+  return wait;
 }
 
 Disturbance disturbance_of(const Graph& graph, ActorId actor) {

@@ -118,7 +118,7 @@ STRESSPRIM_ATOMIC_HOOKS(64, std::uint64_t)
 STRESSPRIM_ATOMIC_HOOKS(128, Word)
 
 void __tsan_atomic_thread_fence(int order) {
-  if (const Hook hook{Hook::instrumented}) hook->memory.fence(to_order(order));
+  if (const LoopHook hook{Hook::instrumented}) hook->memory.fence(to_order(order));
 }
 
 void __tsan_atomic_signal_fence(int) {

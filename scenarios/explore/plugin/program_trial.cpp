@@ -11,7 +11,7 @@ Outcome& ProgramTrial::perform(const check::Program& program, const Plan& plan) 
     if (!good_timings_.empty()) good_timings_ = {};
   }
   wants_thresholds_ = plan.wants_thresholds;
-  is_warming_up_ = has_warmed_up_ = false;
+  is_warming_up_ = false;
   ends_of_calls_.fill(no_event);
   history_.config = program.config;
   history_.events.clear();
@@ -126,6 +126,7 @@ void ProgramTrial::watch_past() {
   Novelty& novelty = runtime_.execution.novelty();
   std::vector<std::uint32_t>& thresholds = runtime_.execution.outcome().thresholds;
   novelty.begin_era();
+  runtime_.execution.outcome().heap_before_past = std::to_address(runtime_.heap.used().end());
   for (std::uint32_t number = 0; number < program_.before.size(); ++number) {
     const std::uint64_t before = novelty.firsts();
     {
@@ -149,9 +150,18 @@ bool ProgramTrial::restore_set_up() {
   return true;
 }
 
+// With the calls that read an object back, since those need no other thread.
+void ProgramTrial::warm_up(std::size_t thread) {
+  is_warming_up_ = true;
+  check::Subject* own = factory_.make(program_, *this).release();
+  for (const check::Call& call : program_.after) own->perform(call, thread);
+  own->leave(thread);
+  delete own;
+  is_warming_up_ = false;
+}
+
 void ProgramTrial::run(std::size_t thread) {
   const Conditions& conditions = runtime_.execution.conditions();
-  if (conditions.warm) warm_up(thread);
   if (conditions.successor) {
     make_calls(program_.threads[thread], thread);
     end_calls();
@@ -160,26 +170,6 @@ void ProgramTrial::run(std::size_t thread) {
   make_calls(program_.threads[thread], thread);
   end_calls();
   if (conditions.warm) outlast_others();
-}
-
-void ProgramTrial::meet() {
-  const Hook hook;
-  runtime_.locks.meet(&subject_, static_cast<unsigned>(threads()));
-}
-
-// With the calls that read an object back, since those need no other thread.
-void ProgramTrial::warm_up(std::size_t thread) {
-  for (std::size_t turn = 0; turn < threads(); ++turn, meet()) {
-    if (turn != thread) continue;
-    is_warming_up_ = true;
-    {
-      const std::unique_ptr<check::Subject> own = factory_.make(program_, *this);
-      for (const check::Call& call : program_.after) own->perform(call, thread);
-      own->leave(thread);
-    }
-    is_warming_up_ = false;
-  }
-  if (!std::exchange(has_warmed_up_, true)) runtime_.execution.outcome().synchronising_steps = 0;
 }
 
 void ProgramTrial::end_calls() {
@@ -192,6 +182,10 @@ void ProgramTrial::end_calls() {
 
 // The threads live on, with whatever they remember of the first object. Its calls are left out of the history.
 void ProgramTrial::replace_object(std::size_t thread) {
+  const auto meet = [this] {
+    const Hook hook;
+    runtime_.locks.meet(&subject_, static_cast<unsigned>(threads()));
+  };
   const auto force_reuse = [this](bool forced) {
     const Hook hook;
     runtime_.memory.force_reuse(forced);

@@ -58,6 +58,7 @@ class ProgramTrial final : public Executor, private Trial, private check::Host {
  private:
   [[nodiscard]] std::size_t threads() const override { return program_.threads.size(); }
   void set_up() override;
+  void warm_up(std::size_t thread) override;
   void run(std::size_t thread) override;
   void tear_down() override;
   void save_set_up() override;
@@ -78,8 +79,6 @@ class ProgramTrial final : public Executor, private Trial, private check::Host {
   void make_calls(const std::vector<check::Call>& calls, std::size_t thread);
   void watch_past();
   void end_calls();
-  void meet();
-  void warm_up(std::size_t thread);
   void replace_object(std::size_t thread);
   void judge(Outcome& outcome);
   check::Verdict judge_every_timing(std::vector<Stamp>& wrong_order);
@@ -96,8 +95,7 @@ class ProgramTrial final : public Executor, private Trial, private check::Host {
   bool is_lock_free_ = contract_.claims_lock_freedom();
   check::Program program_;  // a subject that is put back may refer to it
   bool wants_thresholds_ = false;
-  bool is_warming_up_ = false;  // calls are then not recorded
-  bool has_warmed_up_ = false;
+  bool is_warming_up_ = false;         // calls are then not recorded
   check::Subject* subject_ = nullptr;  // not destroyed when a schedule is dropped
   check::History history_;
   std::array<std::vector<std::uint32_t>, main_actor + 1> open_calls_;

@@ -116,7 +116,7 @@ class Wire {
   void part(Focus& all) { (*this)(all.object, all.steps); }
   void part(Order& all) {
     (*this)(all.plan.schedule, all.plan.length, all.plan.seed, all.plan.detail, all.plan.followed, all.plan.state_salt,
-            all.plan.focus, all.plan.wants_focus, all.wants_files);
+            all.plan.most_steps, all.plan.focus, all.plan.wants_focus, all.wants_files);
   }
   void part(Evidence& all) { (*this)(all.at, all.role, all.stack); }
   void part(Fault& all) { (*this)(all.kind, all.message, all.evidence, all.signal); }

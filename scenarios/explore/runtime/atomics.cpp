@@ -14,7 +14,9 @@ Location& Memory::location(void* address, std::size_t size) {
 
 std::uint16_t Memory::choose_age(Location& place, Choice choice, std::memory_order order) {
   if (choice != Choice::stale_read && !execution_.conditions().reorders) return 0;
-  const unsigned readable = model_.readable(place, execution_.current(), order);
+  const bool may_come_early = choice == Choice::stale_read && execution_.conditions().reorders;
+  const unsigned readable = may_come_early ? model_.loadable(place, execution_.current(), order)
+                                           : model_.readable(place, execution_.current(), order);
   if (place.count - readable < place.thinned) execution_.outcome().limits |= Limit::old_store;
   return static_cast<std::uint16_t>(execution_.choose(choice, readable));
 }
@@ -116,6 +118,7 @@ std::pair<Word, bool> Memory::access_in_graph(Guide& guide, void* address, std::
   // A store to a part keeps the rest.
   if (only_stores && wide.size != size) request = operation(Update::exchange, request.value, request.order);
   request.offset = static_cast<std::uint8_t>(reinterpret_cast<std::uintptr_t>(address) - wide.address);
+  request.is_atomic = true;
   request.size = static_cast<std::uint8_t>(size);
   if (const auto repeated = guide.arrive(request, address)) {
     return {repeated->part_of(repeated->value), repeated->written().has_value()};
@@ -175,12 +178,14 @@ void Memory::process_barrier() {
   if (Guide* guide = execution_.guide()) {
     execution_.outcome().run.has_process_barrier = true;
     fence(std::memory_order_seq_cst);
+    guide->lock_in_kernel(&execution_);
     // Threads are started under this location too.
     guide->operate(&execution_, Guide::state, operation(Update::add, 0, std::memory_order_acq_rel));
     guide->synchronise();
     for (ActorId actor = 0, count = execution_.used_actors(); actor < count; ++actor) {
       if (actor != execution_.current()) meet_barriers(*guide, actor);
     }
+    guide->unlock_in_kernel(&execution_);
     fence(std::memory_order_seq_cst);
   } else {
     execution_.pause();

@@ -32,6 +32,7 @@ void Execution::reset(Carriers& carriers, Scale scale, Detail detail) {
   focus_seed_ = 0;
   uses_.clear();
   computing_turns_left_ = UINT64_MAX;
+  most_steps_ = UINT32_MAX;
   outcome_.run.events.clear();
   outcome_.run.initial_values.clear();
   outcome_.run.call_order.clear();
@@ -146,7 +147,8 @@ void Execution::check_limits() {
     return;
   }
   if (idle_steps_ > livelock_length * patience) fail_livelocked();
-  if (useful_steps_ > max_useful_steps || outcome_.steps - outcome_.ignored_steps > max_steps * patience) {
+  if (useful_steps_ > max_useful_steps || outcome_.steps - outcome_.ignored_steps > max_steps * patience ||
+      outcome_.steps > most_steps_) {
     end(Ending::out_of_steps);
   }
 }

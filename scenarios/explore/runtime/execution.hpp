@@ -38,6 +38,7 @@ class Execution {
   Novelty& novelty() { return novelty_; }
   // Has the outcome name an object that several actors use, drawn by how often they do.
   void draw_focus(std::uint64_t seed) { focus_seed_ = seed | 1; }
+  void limit_steps(std::uint32_t most) { most_steps_ = most; }
   // Has an actor that only computes, with no step, reach the limit on steps much sooner.
   void be_brief() { computing_turns_left_ = 200; }
   [[nodiscard]] const Conditions& conditions() const { return outcome_.schedule.conditions; }
@@ -234,6 +235,7 @@ class Execution {
   VirtualTime now_ = 0;
   VirtualTime idle_until_ = 0;  // if all the time in which no thread ran had come first
   VirtualTime skippable_ = 0;
+  std::uint32_t most_steps_ = UINT32_MAX;
   std::uint32_t useful_steps_ = 0;
   std::uint32_t idle_steps_ = 0;     // since any actor made progress
   std::uint32_t run_length_ = 0;     // turns since the last switch

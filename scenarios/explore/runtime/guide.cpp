@@ -131,8 +131,8 @@ std::optional<Event> Guide::arrive(const Event& request, const void* address) {
                                    low(request.expected), static_cast<std::uint64_t>(request.update)}) {
     identity = engine::mix(identity + part);
   }
-  const bool needs_state = (request.kind == Event::read || request.kind == Event::choice) && actor.echo.period == 0 &&
-                           actor.cues_left <= longest_hashed_round;
+  const bool needs_state =
+      request.kind != Event::write && actor.echo.period == 0 && actor.cues_left <= longest_hashed_round;
   Loops::Step now =
       actor.loops.arrive({identity, needs_state ? hash_state(execution_.registers(), execution_.stack_end()) : 0});
   if (actor.echo.period == 0) look_for_loop(now);
@@ -166,6 +166,12 @@ Event Guide::operate(const void* object, Role role, const Event& request, const 
   const Word latest =
       actual ? actual() : graph_.value_of(location, graph_.write_at(location, graph_.write_count(location)));
   return access(request, location, latest);
+}
+
+void Guide::lock_in_kernel(const void* object) {
+  Event request = operation(Update::exchange_if_expected, 1, std::memory_order_acquire);
+  request.waits = true;
+  if (operate(object, kernel_lock, request).blocks()) execution_.block({Action::await_lock}, no_deadline);
 }
 
 void Guide::synchronise() {

@@ -42,6 +42,11 @@ class Guide {
   Event access(Event request, std::uint32_t& location, Word latest);
   // Both, for an object that is no atomic. `actual` gives its state, if it has one outside the graph.
   Event operate(const void* object, Role role, const Event& request, const std::function<Word()>& actual = {});
+  // A lock that makes the events of a system call one step.
+  void lock_in_kernel(const void* object);
+  void unlock_in_kernel(const void* object) {
+    operate(object, kernel_lock, {.order = std::memory_order_release, .kind = Event::write});
+  }
   // How many writes come after the one that the last access read or made.
   [[nodiscard]] std::uint32_t age() const { return age_; }
   // Has the last access acquire and release as an atomic does, for the detection of races.

@@ -25,10 +25,10 @@ void Guide::look_for_loop(const Loops::Step& now) {
   const bool is_scripted = actor.next_cue < cues_.size();
   if (is_scripted) {
     const Cue& cue = cues_[actor.next_cue];
-    if (cue.kind == Event::spin && cue.number < next_index()) spin(cue.number, no_deadline);
+    if (cue.kind == Event::spin && cue.number < next_index()) return spin(cue.number, no_deadline);
     if (cue.kind == Event::echo && cue.number == actor.loops.repeated_round(graph_, current, now)) period = cue.number;
   } else {
-    if (const auto first = actor.loops.vain_round(graph_, current, now)) spin(*first, no_deadline);
+    if (const auto first = actor.loops.vain_round(graph_, current, now)) return spin(*first, no_deadline);
     const auto covers_it = [&](const ShortLoop& loop) {
       return loop.actor == current && next_index() >= loop.first_index && next_index() <= loop.last_index;
     };
@@ -76,6 +76,12 @@ void Guide::spin(std::uint32_t first_index, VirtualTime deadline) {
   const ActorId actor = execution_.current();
   await_turn();
   add({.count = first_index, .kind = Event::spin});
+  const auto resume = [&] { add_in_turn({.kind = Event::resume}); };
+  if (shows_in_atomics(graph_, actor)) {
+    // Such a loop is given one round more than it seems to need.
+    if (first_index == 0 || graph_[graph_.thread(actor)[first_index - 1]].kind != Event::resume) return resume();
+    execution_.outcome().run.writing_loop = execution_.pc();
+  }
   stopped_.push_back(actor);
   // Nothing that the others do can then lead to an execution that counts.
   const Graph::Node* read = last_vain_read(graph_, actor);
@@ -86,9 +92,7 @@ void Guide::spin(std::uint32_t first_index, VirtualTime deadline) {
       execution_.end(Ending::redundant);
     }
   }
-  if (!execution_.block({Action::yield}, deadline)) return;
-  add_in_turn({.kind = Event::resume});
-  self().loops.clear();
+  if (execution_.block({Action::yield}, deadline)) resume();
 }
 
 bool Guide::is_pointless(ActorId actor) const {
@@ -103,15 +107,20 @@ bool Guide::sleeps_past_store(Stamp read) {
 }
 
 ActorId Guide::end_standstill() {
+  Wait worst = Wait::hopeless;
   for (const ActorId actor : stopped_) {
     const Disturbance disturbance = disturbance_of(graph_, actor);
     if (disturbance == Disturbance::by_progress) return execution_.wake_actor(actor, nullptr), actor;
     if (disturbance == Disturbance::by_loop) execution_.outcome().limits |= Limit::undone_write;
+    worst = std::max(worst, wait_of(graph_, actor));
   }
-  if (!std::ranges::all_of(stopped_, [&](ActorId actor) { return waits_fairly(graph_, actor); }))
-    execution_.end(Ending::redundant);
+  if (worst == Wait::outdated) execution_.end(Ending::redundant);
   if (has_exited_) execution_.end(Ending::completed);
   if (const std::optional<ActorId> first = execution_.first_to_time_out()) return execution_.time_out(*first), *first;
+  if (worst == Wait::unlucky) {
+    execution_.outcome().limits |= Limit::undone_write;
+    execution_.end(Ending::redundant);
+  }
   execution_.outcome().run.slept_past_store =
       std::ranges::any_of(std::span(actors_).first(graph_.actors()),
                           [&](const Actor& actor) { return sleeps_past_store(actor.futex_read); });

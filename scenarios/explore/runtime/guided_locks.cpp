@@ -121,21 +121,15 @@ bool Locks::leave_in_graph(Guide& guide, Lock& barrier) {
 }
 
 // As in the kernel, a lock makes comparing the word and joining the queue one step.
-void Locks::lock_futex(Guide& guide, const void* address) {
-  memory_.fence(std::memory_order_seq_cst);
-  Event request = operation(Update::exchange_if_expected, all_ones, acquire);
-  request.waits = true;
-  if (guide.operate(address, Guide::kernel_lock, request).blocks()) execution_.block({Action::await_lock}, no_deadline);
-}
-
 int Locks::futex_wait_in_graph(Guide& guide, void* address, std::uint64_t expected, VirtualTime deadline,
                                unsigned size) {
-  lock_futex(guide, address);
+  memory_.fence(std::memory_order_seq_cst);
+  guide.lock_in_kernel(address);
   const bool sleeps = memory_.load(address, size, relaxed) == expected;
   guide.note_futex(sleeps);
   const Waking waking = sleeps ? choose_waking(guide, deadline) : Waking::spuriously;
   if (waking == Waking::when_woken) enqueue(guide, address);
-  guide.operate(address, Guide::kernel_lock, giving_back);
+  guide.unlock_in_kernel(address);
   if (!sleeps) return EAGAIN;
   const bool in_time = sleep_in_queue(guide, waking, {Action::wait, address, expected}, deadline);
   guide.note_futex(false);
@@ -145,9 +139,10 @@ int Locks::futex_wait_in_graph(Guide& guide, void* address, std::uint64_t expect
 }
 
 unsigned Locks::futex_wake_in_graph(Guide& guide, const void* address, unsigned count) {
-  lock_futex(guide, address);
+  memory_.fence(std::memory_order_seq_cst);
+  guide.lock_in_kernel(address);
   const unsigned woken = count == 0 ? 0 : wake_from_queue(guide, address, count);
-  guide.operate(address, Guide::kernel_lock, giving_back);
+  guide.unlock_in_kernel(address);
   execution_.note_notification(address, woken);
   return woken;
 }

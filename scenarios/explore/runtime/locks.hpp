@@ -101,7 +101,6 @@ class Locks {
   unsigned wake_from_queue(Guide& guide, const void* address, unsigned count);
   void arrive_in_graph(Guide& guide, Lock& barrier, unsigned count);
   bool leave_in_graph(Guide& guide, Lock& barrier);
-  void lock_futex(Guide& guide, const void* address);
   int futex_wait_in_graph(Guide& guide, void* address, std::uint64_t expected, VirtualTime deadline, unsigned size);
   unsigned futex_wake_in_graph(Guide& guide, const void* address, unsigned count);
 

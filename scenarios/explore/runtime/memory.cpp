@@ -210,6 +210,7 @@ void Memory::deallocate(void* address) {
   });
   block.freed = access.site;
   Heap::release(block);
+  if (Guide* guide = execution_.guide()) guide->note_change(address);
   execution_.outcome().concurrent_frees += actor != main_actor;
   // A long test would otherwise fill the heap.
   if (execution_.conditions().reuse != Reuse::never || heap_.used().size() > Heap::capacity / 16 || forces_reuse_ ||

@@ -40,6 +40,7 @@ Store& insert(Location& location, unsigned age, Word value, const Knowledge& rel
   store.is_update = is_update;
   store.value = value;
   store.released = released;
+  store.seq_cst_time = 0;
   store.first_seen = {};
   return store;
 }
@@ -130,6 +131,24 @@ unsigned MemoryModel::readable(Location& location, ActorId actor, std::memory_or
   return count;
 }
 
+// That order is otherwise the one in which operations run. A load may come before any store that does not happen before
+// it. Unless it depends on that store through weaker operations, another schedule has the same outcome and is easier to
+// read.
+unsigned MemoryModel::loadable(Location& location, ActorId actor, std::memory_order order) const {
+  const Actor& self = actors_[actor];
+  const std::uint32_t earliest = std::max(self.knows.happened[seq_cst_slot], self.knows.visible[seq_cst_slot]);
+  unsigned count = readable(location, actor, order);
+  if (order != std::memory_order_seq_cst || self.latest_read <= earliest || location.mixed) return count;
+  VectorClock visible = self.knows.visible;
+  visible.join(seq_cst_fences_);
+  visible.at(seq_cst_slot) = earliest;
+  for (; count < location.count; ++count) {
+    const VectorClock& first_seen = location.at_age(count - 1).first_seen;
+    if (first_seen.any_reached_by(visible) || first_seen[seq_cst_slot] > self.latest_read) break;
+  }
+  return count;
+}
+
 void MemoryModel::mark_seen(Store& store, ActorId actor) {
   if (store.first_seen[actor] == 0) store.first_seen.at(actor) = actors_[actor].knows.happened[actor];
 }
@@ -138,19 +157,22 @@ bool MemoryModel::read(Location& location, unsigned age, ActorId actor, std::mem
   Store& store = location.at_age(age);
   const bool is_news = store.first_seen[actor] == 0 && store.changed;
   mark_seen(store, actor);
+  actors_[actor].latest_read = std::max(actors_[actor].latest_read, store.seq_cst_time);
   acquire(actor, order, store.released);
   return is_news;
 }
 
 void MemoryModel::write(Location& location, unsigned age, Word value, ActorId actor, std::memory_order order,
                         bool modifies) {
+  if (order == std::memory_order_seq_cst) actors_[actor].knows.happened.at(seq_cst_slot) = ++seq_cst_time_;
   Knowledge released = released_by(actor, order);
   if (modifies || location.mixed) released.join(location.at_age(age).released);
   Store& store = insert(location, age, value, released, modifies);
   mark_seen(store, actor);
   // A seq_cst load puts no weaker store into that order. C++20 says that it does, but x86-64 shows otherwise (LWG
   // 3941).
-  if (order == std::memory_order_seq_cst) store.first_seen.at(seq_cst_slot) = ++seq_cst_time_;
+  if (order == std::memory_order_seq_cst) store.first_seen.at(seq_cst_slot) = seq_cst_time_;
+  store.seq_cst_time = seq_cst_time_;
   if (location.count == Location::most_stores) thin_out(location);
 }
 

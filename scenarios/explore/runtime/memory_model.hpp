@@ -16,10 +16,11 @@ namespace stressprim::explore {
 
 struct Store {
   Word value;
-  bool changed;            // from the store before
-  bool is_update;          // so nothing may come between that store and this
-  Knowledge released;      // what an acquiring reader learns
-  VectorClock first_seen;  // when each actor first wrote or read it; 0 if it has not
+  bool changed;                // from the store before
+  bool is_update;              // so nothing may come between that store and this
+  Knowledge released;          // what an acquiring reader learns
+  std::uint32_t seq_cst_time;  // when it ran
+  VectorClock first_seen;      // when each actor first wrote or read it; 0 if it has not
 };
 
 struct Location {
@@ -73,6 +74,8 @@ class MemoryModel {
 
   // How many of the latest stores an access may read, or go straight after.
   unsigned readable(Location& location, ActorId actor, std::memory_order order) const;
+  // The same for a load, which if it is seq_cst need not come last in that order.
+  unsigned loadable(Location& location, ActorId actor, std::memory_order order) const;
   // Returns whether the value was news to `actor`.
   bool read(Location& location, unsigned age, ActorId actor, std::memory_order order);
   // Goes after the store of this age. A read-modify-write continues that one's release sequences.
@@ -91,13 +94,17 @@ class MemoryModel {
 
   // Together these rule out reading what is older than a finished call, without ordering anything else.
   void publish_call(ActorId actor) { finished_calls_.join(actors_[actor].knows.visible); }
-  void observe_calls(ActorId actor) { actors_[actor].knows.visible.join(finished_calls_); }
+  void observe_calls(ActorId actor) {
+    actors_[actor].knows.visible.join(finished_calls_);
+    actors_[actor].knows.happened.at(seq_cst_slot) = seq_cst_time_;
+  }
 
  private:
   struct Actor {
     Knowledge knows;
-    Knowledge at_release_fence;   // which later relaxed stores release
-    Knowledge for_acquire_fence;  // which earlier relaxed loads would have acquired
+    Knowledge at_release_fence;     // which later relaxed stores release
+    Knowledge for_acquire_fence;    // which earlier relaxed loads would have acquired
+    std::uint32_t latest_read = 0;  // the latest `seq_cst_time` of any store that it has read
   };
 
   void mark_seen(Store& store, ActorId actor);

@@ -80,6 +80,7 @@ struct Findings {
   bool could_reuse = false;         // an actor allocated as much as it had freed
   std::uintptr_t counted_loop = 0;  // in a loop of which only two rounds have events
   std::uintptr_t waiting_loop = 0;  // in one that was so long that it was made to wait for the other actors
+  std::uintptr_t writing_loop = 0;  // in one that was stopped although its rounds wrote to an atomic
   WideLocation wide_location;       // one of these two is set if it must run again
   ShortLoop short_loop;
 };
@@ -97,8 +98,9 @@ struct Outcome : Counts {
   Schedule schedule;
   Trace trace;
   GuidedRun run;
-  Focus focus;                            // if the plan asked for one
-  std::vector<std::uint32_t> thresholds;  // likewise: the calls of `before` that did something for the first time
+  Focus focus;                             // if the plan asked for one
+  std::vector<std::uint32_t> thresholds;   // likewise: the calls of `before` that did something for the first time
+  const void* heap_before_past = nullptr;  // its end, before those calls
 };
 
 }  // namespace stressprim::explore

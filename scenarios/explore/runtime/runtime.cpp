@@ -115,6 +115,7 @@ void Runtime::follow_plan() {
   const Plan& plan = *plan_;
   follows_plan_ = true;
   execution.novelty().begin(plan.state_salt);
+  execution.limit_steps(plan.most_steps);
   if (plan.wants_focus) execution.draw_focus(plan.seed);
   if (plan.schedule.conditions.guided) guide.begin(plan.schedule.script);
   execution.follow(*scheduler_, plan.schedule.conditions, plan.schedule.conditions.guided ? &guide : nullptr);
@@ -142,7 +143,7 @@ void Runtime::save(State& state) {
 Outcome& Runtime::run(Trial& trial, const Plan& plan, Scheduler& scheduler) {
   const bool is_settled = plan.schedule.conditions.settled;
   resumes_ = is_settled && plan.detail != Detail::steps && !plan.wants_thresholds && saved_trial_ == &trial &&
-             trial.restore_set_up();
+             after_set_up_.is_warm == plan.schedule.conditions.warm && trial.restore_set_up();
   const State& state = resumes_ ? after_set_up_ : loaded_;
   image_.restore(state.statics);
   heap.restore(state.heap);
@@ -220,7 +221,9 @@ void Runtime::act(ActorId actor) {
     forget_exceptions();
     if (self.runs_program_) self.image_.take_all();
     self.actors_[actor] = {self.image_.reset_thread_locals()};
-    if (actor != main_actor) self.thread_exit.forget(actor);
+    const bool is_warm = self.execution.conditions().warm && self.trial_ != nullptr && actor < self.trial_->threads();
+    if (is_warm) self.restore_thread_locals();
+    if (actor != main_actor && !is_warm) self.thread_exit.forget(actor);
     self.execution.set_stack_end(__builtin_frame_address(0));
     try {
       self.play(actor);
@@ -243,6 +246,14 @@ void Runtime::play(ActorId actor) {
     return end_thread();
   }
   if (actor == main_actor) return play_main();
+  if (!follows_plan_) {
+    {
+      const ObserverScope observed(this);
+      trial_->warm_up(actor);
+    }
+    save_thread_locals();
+    return execution.exit_actor(this);
+  }
   {
     const ObserverScope observed(this);
     trial_->run(actor);
@@ -257,20 +268,42 @@ void Runtime::play(ActorId actor) {
   execution.exit_actor(--running_threads_ == 0 || execution.is_guided() ? this : nullptr);
 }
 
+void Runtime::save_thread_locals() {
+  const Bytes own = actors_[execution.current()].thread_locals;
+  after_set_up_.thread_locals[execution.current()].assign(own.begin(), own.end());
+}
+
+void Runtime::restore_thread_locals() {
+  std::ranges::copy(after_set_up_.thread_locals[execution.current()],
+                    actors_[execution.current()].thread_locals.begin());
+}
+
+// The threads seem to end, and are started again with the thread-locals that they had.
+void Runtime::warm_up_threads() {
+  saved_trial_ = nullptr;
+  for (ActorId thread = 0; thread != trial_->threads(); ++thread) {
+    execution.start(thread, thread);
+    execution.block({Action::join, this}, no_deadline);
+    execution.joined(thread);
+  }
+}
+
 // A settled schedule begins afresh after this, so it is the same whether or not the state was put back.
 void Runtime::set_up() {
-  const Bytes thread_locals = actors_[main_actor].thread_locals;
+  const bool is_warm = plan_->schedule.conditions.warm;
   if (resumes_) {
-    std::ranges::copy(after_set_up_.thread_locals, thread_locals.begin());
+    restore_thread_locals();
   } else {
     const ObserverScope observed(this);
     trial_->set_up();
   }
   if (follows_plan_) return before_threads();
+  if (is_warm && !resumes_) warm_up_threads();
   const VirtualTime now = resumes_ ? after_set_up_.now : execution.now();
   if (!resumes_ && foreign_blocks == 0 && !locks.is_any_held() && memory.is_as_saved()) {
     save(after_set_up_);
-    after_set_up_.thread_locals.assign(thread_locals.begin(), thread_locals.end());
+    save_thread_locals();
+    after_set_up_.is_warm = is_warm;
     after_set_up_.now = now;
     saved_trial_ = trial_;
     trial_->save_set_up();

@@ -20,6 +20,8 @@ class Trial {
  public:
   [[nodiscard]] virtual std::size_t threads() const = 0;
   virtual void set_up() = 0;
+  // In a warm schedule, each thread does this in turn, as the last part of the set-up.
+  virtual void warm_up(std::size_t /*thread*/) {}
   virtual void run(std::size_t thread) = 0;
   virtual void tear_down() = 0;
 
@@ -123,8 +125,9 @@ class Runtime {
     Heap::Saved heap;
     ThreadExit thread_exit;
     engine::Random entropy{0};
-    std::vector<std::byte> thread_locals;
+    std::array<std::vector<std::byte>, main_actor + 1> thread_locals;
     VirtualTime now = 0;
+    bool is_warm = false;
   };
 
   void choose_carriers(Switching switching);
@@ -132,6 +135,9 @@ class Runtime {
   void before_threads();
   void save(State& state);
   void set_up();
+  void warm_up_threads();
+  void save_thread_locals();
+  void restore_thread_locals();
   void await_threads();
   static void act(ActorId actor);
   void play(ActorId actor);

@@ -100,8 +100,9 @@ struct Plan {
   std::uint32_t length = 0;  // about how many picks an execution has, for one of the random and PCT schedulers
   std::uint64_t seed = 0;
   Detail detail = Detail::none;
-  std::uint32_t followed = 0;    // with `length`: so many decisions still follow the departures
-  std::uint64_t state_salt = 0;  // see Novelty
+  std::uint32_t followed = 0;             // with `length`: so many decisions still follow the departures
+  std::uint64_t state_salt = 0;           // see Novelty
+  std::uint32_t most_steps = UINT32_MAX;  // beside the usual limits
   Focus focus{};
   bool parks = false;  // one actor stands still while the others go on to their ends
   bool wants_focus = false;

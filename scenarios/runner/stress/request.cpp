@@ -45,7 +45,7 @@ results::Case case_from_outcome(const engine::CaseSpec& spec, const check::Contr
 }  // namespace
 
 results::Case ask_stress(const Launch& launch, const engine::CaseSpec& spec, engine::Nanoseconds duration,
-                         std::optional<engine::Nanoseconds> hang_timeout) {
+                         std::optional<engine::Nanoseconds> hang_timeout, bool scouts) {
   // The child judges hangs itself. This is the last resort, for a thread that neither sleeps nor ever gets to run.
   constexpr engine::Nanoseconds a_minute = 60'000'000'000;
   const engine::Nanoseconds timeout = a_minute + launch.timeout;
@@ -53,6 +53,7 @@ results::Case ask_stress(const Launch& launch, const engine::CaseSpec& spec, eng
       {"plugins", launch.plugins},
       {"case", spec},
       {"pin", launch.pin},
+      {"scouts", scouts},
       {"duration_ns", duration},
       {"patience_ns", hang_timeout.value_or(std::chrono::nanoseconds(check::default_patience).count())}};
   Child child(launch.program);
@@ -77,6 +78,7 @@ Json answer_stress(Server& server, Field arguments) {
                             .patience = std::chrono::nanoseconds(arguments.at("patience_ns").integer()),
                             .seed = spec.seed,
                             .pin = arguments.at("pin").boolean(),
+                            .scouts = arguments.at("scouts").boolean(),
                             .watch = [&](bool progressed) { server.watch(progressed); }});
   const auto& failure = outcome.failure;
   if (!failure) implementation.module->require_no_failed_assertion();

@@ -10,7 +10,7 @@ namespace stressprim::runner {
 
 // Throws Refusal and Interrupted, as Child does.
 results::Case ask_stress(const Launch& launch, const engine::CaseSpec& spec, engine::Nanoseconds duration,
-                         std::optional<engine::Nanoseconds> hang_timeout);
+                         std::optional<engine::Nanoseconds> hang_timeout, bool scouts);
 
 // The child's side.
 Json answer_stress(Server& server, Field arguments);

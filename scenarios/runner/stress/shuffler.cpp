@@ -44,15 +44,21 @@ std::jthread shuffle_threads(pid_t process, std::uint64_t seed) {
     constexpr std::chrono::microseconds interval{80};
     ::prctl(PR_SET_TIMERSLACK, 1UL);
     ask_for_short_slices();
+    // The number of a thread that has ended may go to another process.
+    const auto move = [&](pid_t thread, const cpu_set_t& to) {
+      if (::tgkill(process, thread, 0) == 0) ::sched_setaffinity(thread, sizeof to, &to);
+    };
+    std::vector<cpu_set_t> homes(threads.size());
+    for (std::size_t index = 0; index < threads.size(); ++index)
+      ::sched_getaffinity(threads[index], sizeof homes[index], &homes[index]);
     for (engine::Random random(seed); !token.stop_requested() && !threads.empty();
          std::this_thread::sleep_for(interval)) {
-      const pid_t thread = threads[random.below(threads.size())];
       cpu_set_t one;
       CPU_ZERO(&one);
       CPU_SET(cpus[random.below(cpus.size())], &one);
-      // The number of a thread that has ended may go to another process.
-      if (::tgkill(process, thread, 0) == 0) ::sched_setaffinity(thread, sizeof one, &one);
+      move(threads[random.below(threads.size())], one);
     }
+    for (std::size_t index = 0; index < threads.size(); ++index) move(threads[index], homes[index]);
   });
 }
 

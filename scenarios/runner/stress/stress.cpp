@@ -152,10 +152,10 @@ class StressRun {
   }
 
   // Returns whether they were still meeting new kinds of overlap at the end. A turn that only `scouts` is too short to
-  // say what was not seen, but a history that it left undecided counts.
+  // say what was not seen, but its doubts count.
   bool run_rounds(engine::CaseSpec spec, engine::Nanoseconds time, bool scouts, results::Case& result) const {
-    spec.seed += static_cast<std::uint64_t>(result.counters.contains("rounds") ? result.counters["rounds"] : 0);
-    results::Case turn = ask_stress(launch_, spec, time, hang_timeout_);
+    spec.seed += static_cast<std::uint64_t>(result.counter("rounds"));
+    results::Case turn = ask_stress(launch_, spec, time, hang_timeout_, scouts);
     const bool yields = turn.counters["late_overlaps"] > 0;
     turn.counters.erase("late_overlaps");
     for (const auto& [name, count] : turn.counters) {
@@ -163,12 +163,13 @@ class StressRun {
       all = name == "peak_memory_bytes" ? std::max(all, count) : all + count;
     }
     if (turn.failure) fail(result, std::move(*turn.failure));
-    const bool left_undecided = turn.counters["undecided_rounds"] > 0;
-    if (scouts && !left_undecided && result.status == results::Status::passed) return yields;
     if (result.status == results::Status::passed)
       std::tie(result.status, result.reason) = std::pair(turn.status, turn.reason);
+    if (scouts && result.status == results::Status::passed) return yields;
     for (const std::string& what : turn.unchecked) note_unchecked(result, what);
-    result.warnings = std::move(turn.warnings);
+    for (const std::string& warning : turn.warnings) {
+      if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
+    }
     return yields;
   }
 

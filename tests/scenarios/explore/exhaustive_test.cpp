@@ -62,7 +62,6 @@ struct Searched {
   Outcomes outcomes;
   int executions = 0;
   int runs = 0;
-  unsigned limits = 0;
 };
 
 Searched search_graphs(SampleTrial& trial, Part part = {}) {
@@ -70,7 +69,6 @@ Searched search_graphs(SampleTrial& trial, Part part = {}) {
   const check::Program none;
   const auto look = [&](const GraphSearch::Run& run) {
     searched.runs += run.is_own;
-    searched.limits |= run.outcome.limits;
     if (!run.is_own || (!run.witness && run.outcome.ending == Ending::redundant)) return true;
     searched.outcomes.insert(run.witness ? run.witness->fault.kind : SampleTrial::text(run.outcome));
     ++searched.executions;
@@ -183,7 +181,6 @@ TEST(Oracle, TryingLocks) {
 void compare_with_counted_rounds(std::size_t loops, std::uint64_t count) {
   const Mix mix{{Recipe::load, Recipe::load, Recipe::store, Recipe::exchange, Recipe::try_locked},
                 {std::memory_order_relaxed, std::memory_order_acq_rel, std::memory_order_seq_cst}};
-  std::uint64_t compared = 0;
   for (std::uint64_t seed = 1; seed <= programs(count); ++seed) {
     SCOPED_TRACE(seed);
     engine::Random random(seed, 1);
@@ -200,14 +197,11 @@ void compare_with_counted_rounds(std::size_t loops, std::uint64_t count) {
     SampleTrial looping(recipe);
     const Searched cut = search_graphs(looping);
     EXPECT_FALSE(cut.outcomes.contains("livelock"));
-    if ((cut.limits & Limit::undone_write) != 0) continue;
     recipe.gives_up = true;
     SampleTrial counting(recipe);
     for (const std::string& outcome : search_graphs(counting).outcomes)
       EXPECT_TRUE(outcome == "void" || cut.outcomes.contains(outcome)) << outcome;
-    ++compared;
   }
-  EXPECT_GE(compared, programs(count) / (loops == 1 ? 1 : 4));
 }
 
 TEST(Oracle, ALoopThatWrites) { compare_with_counted_rounds(1, 100); }

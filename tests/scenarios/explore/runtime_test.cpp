@@ -66,6 +66,7 @@ TEST(Litmus, StoreBuffering) {
                    {"sb_acquire_loads", any_two},
                    {"sb_one_fence", any_two},
                    {"sb_own_store_read_back", any_two},
+                   {"mp_seq_cst_data", any_two},
                    {"sb_seq_cst", ordered},
                    {"sb_fences", ordered},
                    {"sb_fence_and_seq_cst", ordered},

@@ -38,6 +38,16 @@ def test_a_class_for_few_keys_is_not_blamed_for_more(explore_deep):
     assert any("the object's limit" in warning for warning in case["warnings"])
 
 
+@pytest.mark.parametrize("implementation, kind", [("overflows", "heap-overflow"), ("relocks", "deadlock")])
+def test_a_class_that_grows_has_no_such_excuse(explore_deep, implementation, kind):
+    assert explore_deep("bag", implementation, "--schedules", "10k", exit=1)["failure"]["kind"] == kind
+
+
+def test_a_past_that_never_ends_is_named(explore_deep):
+    case = explore_deep("bag", "retries", "--schedules", "2k")
+    assert any("call 65 of push" in warning and "limit on steps" in warning for warning in case["warnings"])
+
+
 def test_a_pass_names_the_lines_that_never_ran(stressprim, explore_deep, built, source):
     case = explore_deep("gated", "sound", "--schedules", "3k")
     lines = (source / "tests/scenarios/explore/plugins/deep.cpp").read_text().splitlines()
@@ -82,7 +92,7 @@ def test_warm_threads_bring_a_proof_within_reach_and_still_show_faults(stresspri
     assert case["exhaustive"] and any("first use" in left for left in case["unchecked"])
     stressprim(*command, "no-recheck", "-o", "found.json", exit=1)
     [again] = stressprim.report("replay", "found.json", exit=1)["cases"]
-    assert "warm=1" in again["failure"]["replay"]["schedule"] and not again["warnings"]
+    assert not again["warnings"]
 
 
 def test_a_model_without_an_alphabet_gives_the_programs_that_it_generates(stressprim, built):

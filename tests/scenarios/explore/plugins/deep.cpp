@@ -164,6 +164,35 @@ struct SmallSet {
   std::unique_ptr<std::atomic<bool>[]> present = std::make_unique<std::atomic<bool>[]>(40);
 };
 
+enum class Flaw { overflows, relocks, retries };
+
+// It has the flaw when it outgrows 64 items.
+template <Flaw flaw>
+class Bag {
+ public:
+  void push(int item) {
+    const std::lock_guard lock(mutex_);
+    if (size_ == room_) grow(size_ == 64);
+    items_[size_++] = item;
+  }
+
+ private:
+  void grow(bool is_flawed) {
+    if (is_flawed && flaw == Flaw::relocks) mutex_.lock();
+    while (is_flawed && flaw == Flaw::retries) ++tries_;
+    room_ *= 2;
+    auto more = std::make_unique<int[]>(is_flawed ? size_ + 1 : room_);
+    std::copy_n(items_.get(), size_, more.get());
+    items_ = std::move(more);
+  }
+
+  std::mutex mutex_;
+  std::atomic<unsigned> tries_ = 0;
+  std::size_t size_ = 0;
+  std::size_t room_ = 8;
+  std::unique_ptr<int[]> items_ = std::make_unique<int[]>(room_);
+};
+
 template <class Sound, class Broken>
 void add_both(auto& registry, const auto& description) {
   description.template add<Sound>(registry, "sound");
@@ -188,5 +217,9 @@ STRESSPRIM_PLUGIN(registry) {
   add_both<Roster<true>, Roster<false>>(registry,
                                         describe("roster", op("sign_on", [](auto& roster) { roster.sign_on(); })));
   describe("gated", op("look", &Gated::look, key())).add<Gated>(registry, "sound");
+  const auto bag = describe("bag", op("push", [](auto& one, int value) { one.push(value); }, item()));
+  bag.add<Bag<Flaw::overflows>>(registry, "overflows");
+  bag.add<Bag<Flaw::relocks>>(registry, "relocks");
+  bag.add<Bag<Flaw::retries>>(registry, "retries");
   describe("small", insert).add<SmallSet>(registry, "sound");
 }

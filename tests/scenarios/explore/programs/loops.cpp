@@ -1,4 +1,5 @@
 // Loops whose rounds look alike, by name. Each program exits 1 if it gets to `count` of something.
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstdlib>
@@ -59,6 +60,64 @@ int handshakes() {
   }
   stops = true;
   asker.join();
+  return 0;
+}
+
+// Each of its values shows only for a moment, and the later one is looked for first.
+int glimpses() {
+  std::thread blinker([] {
+    for (request = 0; !stops; request = 0) request = 1, request = 2;
+  });
+  const bool has_seen_both = request == 2 && request == 1;
+  stops = true;
+  blinker.join();
+  return has_seen_both ? count : 0;
+}
+
+int stale_glimpses() {
+  constexpr auto relaxed = std::memory_order_relaxed;
+  std::thread borrower([] {
+    for (; !stops.load(relaxed); request.fetch_sub(1, relaxed)) request.fetch_add(1, relaxed);
+    answer.store(1, relaxed);
+  });
+  stops.store(true, relaxed);
+  const int seen = answer.load(relaxed) != 0 ? request.load(relaxed) : 0;
+  borrower.join();
+  return seen;
+}
+
+int sleeps_beside_a_watcher() {
+  std::thread blinker([] {
+    for (; !stops; request = 0) request = 1;
+  });
+  std::thread watcher([] {
+    while (!stops) request.load();
+  });
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  stops = true;
+  blinker.join();
+  watcher.join();
+  return 1;
+}
+
+// As std::lock does, each starts with the one that it could not get.
+int opposite_locks() {
+  static std::array<std::mutex, 2> both;
+  const auto lock_both = [](std::size_t first) {
+    for (; both[first].lock(), !both[1 - first].try_lock(); first = 1 - first) both[first].unlock();
+    for (std::mutex& one : both) one.unlock();
+  };
+  std::thread other(lock_both, 0);
+  lock_both(1);
+  other.join();
+  return 0;
+}
+
+int frees() {
+  static void* volatile block = std::malloc(1);
+  std::thread setter([] { stops = true; });
+  while (!stops) std::free(block);  // NOLINT(clang-analyzer-unix.Malloc): that is the fault
+  setter.join();
   return 0;
 }
 
@@ -161,6 +220,11 @@ int main(int words, char** word) {
                                                               {"wake-ups", wake_ups},
                                                               {"spins", spins},
                                                               {"rounds-in-a-key", rounds_in_a_key},
+                                                              {"glimpses", glimpses},
+                                                              {"stale-glimpses", stale_glimpses},
+                                                              {"sleeps-beside-a-watcher", sleeps_beside_a_watcher},
+                                                              {"opposite-locks", opposite_locks},
+                                                              {"frees", frees},
                                                               {"random-exit", random_exit},
                                                               {"clock-readings", clock_readings},
                                                               {"mixed-sizes", mixed_sizes}};

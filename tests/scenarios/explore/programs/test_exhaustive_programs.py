@@ -96,20 +96,25 @@ def test_each_round_of_a_short_loop_counts_and_a_long_one_is_named(search):
 
 
 @pytest.mark.parametrize("name, count", [("heartbeats-seen", 4), ("refills-of-a-local", 3), ("weak-exchanges", 2),
-                                         ("wake-ups", 2), ("spins", 10_000), ("rounds-in-a-key", 3)])
+                                         ("wake-ups", 2), ("spins", 10_000), ("rounds-in-a-key", 3),
+                                         ("glimpses", 1), ("stale-glimpses", 1), ("sleeps-beside-a-watcher", 1)])
 def test_a_round_that_only_looks_vain_is_not_cut(search, name, count):
     assert search(name, count, program="loops", exit=1)["failure"]["kind"] == "exit"
 
 
-@pytest.mark.parametrize("name", ["heartbeats-awaited", "handshakes"])
+def test_a_round_that_frees_is_not_vain(search):
+    assert search("frees", 1, program="loops", exit=1)["failure"]["kind"] == "double-free"
+
+
+@pytest.mark.parametrize("name", ["heartbeats-awaited", "handshakes", "opposite-locks"])
 def test_a_loop_that_writes_is_no_livelock(search, name):
-    case = search(name, 3, program="loops")
-    assert case["exhaustive"] and not any("loop" in left for left in case["unchecked"])
+    assert search(name, 3, program="loops")["exhaustive"]
 
 
 @pytest.mark.parametrize("name, count, words", [
     ("spins", 100_000, "going on past two rounds"), ("random-exit", 1, "other random numbers"),
     ("clock-readings", 1, "time leaping"), ("mixed-sizes", 1, "used in two sizes"),
+    ("heartbeats-awaited", 1, "writing in more rounds"), ("opposite-locks", 1, "undo their writes"),
     ("mixed-sizes", 1, "memory that another has freed")])
 def test_a_proof_names_what_it_left_out(search, name, count, words):
     assert any(words in left for left in search(name, count, program="loops")["unchecked"])

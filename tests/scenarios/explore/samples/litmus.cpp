@@ -119,6 +119,8 @@ const Add all[] = {
     store_buffering<seq_cst, relaxed, acquire>("sb_acquire_loads"),
     store_buffering<relaxed, seq_cst, relaxed>("sb_fences"),
     store_buffering<relaxed, seq_cst, relaxed, relaxed>("sb_one_fence"),
+    {"mp_seq_cst_data",
+     {[] { x.store(1), y.store(1, relaxed); }, [] { seen[0] = y.load(relaxed), seen[1] = x.load(); }}},
     {"sb_own_store_read_back",
      {[] { x.store(1, relaxed), x.load(), seen[0] = y.load(); },
       [] { y.store(1, relaxed), y.load(), seen[1] = x.load(); }}},
