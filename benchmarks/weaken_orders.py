@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Weakens each memory order and fence of core/ in turn, and reports which `stressprim explore` catches.
 
-In a scratch copy every order becomes a call that an environment variable can weaken, so each twin is compiled once
-and not once for each mutant. The build must be one of Ninja, with its modules built.
+Each mutant gets a sample of its primitive's generated programs, and if it survives, both searches of the test program
+`core_orders`. In a scratch copy every order becomes a call that an environment variable can weaken, so all is compiled
+once and not once for each mutant. The build must be one of Ninja, with its tests.
 """
 
 import argparse
+import itertools
 import json
 import os
 import re
@@ -21,6 +23,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parent.parent
 SITE = re.compile(r"std::memory_order_(acquire|release|acq_rel|seq_cst)\b|(?<=return )process_barrier\(\)")
 LIST_SITES = -1
+NO_MUTANT = 1_000_000
 
 SWITCH = r"""
 #include <cstdio>
@@ -92,8 +95,22 @@ def write_mutable_core(include: Path) -> list[Mutant]:
     return mutants
 
 
+def compile_target(build: Path, target: str, include: Path, folder: Path, extra_flags: list[str]) -> list[str]:
+    """Repeats the build's own commands with the scratch headers first. Returns the start of a command to link."""
+    listing = subprocess.check_output(["ninja", "-C", build, "-t", "commands", target], text=True)
+    *compiles, link = [shlex.split(line) for line in listing.splitlines() if f"{target}.dir" in line]
+    objects = []
+    for index, words in enumerate(compiles):
+        objects.append(str(folder / f"{target}{index}.o"))
+        words[words.index("-o") + 1] = objects[-1]
+        words[words.index("-MF") + 1] = objects[-1] + ".d"
+        first_flag = next(place for place, word in enumerate(words) if word.startswith("-"))
+        words[first_flag:first_flag] = [f"-I{include}", "-include", "switch.hpp", "-w", *extra_flags]
+        subprocess.run(words, cwd=build, check=True)
+    return [link[link.index("&&") + 1], *(word for word in link if word.startswith("-Wl,")), *objects]
+
+
 def build_twin(build: Path, include: Path, variant: Variant, extra_flags: list[str]) -> None:
-    """Repeats the build's own commands for the twin, with the scratch headers first."""
     module = variant.primitive.replace("-", "_")
     modules = variant.root / "lib/stressprim"
     modules.mkdir(parents=True)
@@ -103,22 +120,30 @@ def build_twin(build: Path, include: Path, variant: Variant, extra_flags: list[s
         if file.is_file() and not file.name.endswith(".explore.so"):
             shutil.copy(file, modules)
 
-    listing = subprocess.check_output(["ninja", "-C", build, "-t", "commands", f"{module}_twin"], text=True)
-    *compiles, link = [shlex.split(line) for line in listing.splitlines() if f"{module}_twin.dir" in line]
-    objects = []
-    for index, words in enumerate(compiles):
-        objects.append(str(variant.root / f"{index}.o"))
-        words[words.index("-o") + 1] = objects[-1]
-        words[words.index("-MF") + 1] = objects[-1] + ".d"
-        first_flag = next(place for place, word in enumerate(words) if word.startswith("-"))
-        words[first_flag:first_flag] = [f"-I{include}", "-include", "switch.hpp", "-w", *extra_flags]
-        subprocess.run(words, cwd=build, check=True)
-    compiler = link[link.index("&&") + 1]
-    flags = [word for word in link if word.startswith("-Wl,")]
+    link = compile_target(build, f"{module}_twin", include, variant.root, extra_flags)
     # With the real twin's build id, which the plugin expects.
     notes = subprocess.check_output(["readelf", "-n", build / f"lib/stressprim/{module}.explore.so"], text=True)
-    flags.append("-Wl,--build-id=0x" + notes.split("Build ID:")[1].split()[0])
-    subprocess.run([compiler, "-shared", *flags, *objects, "-o", modules / f"{module}.explore.so"], check=True)
+    link.append("-Wl,--build-id=0x" + notes.split("Build ID:")[1].split()[0])
+    subprocess.run([*link, "-shared", "-o", modules / f"{module}.explore.so"], check=True)
+
+
+def build_program(build: Path, scratch: Path) -> Path:
+    link = compile_target(build, "core_orders", scratch / "include", scratch, [])
+    subprocess.run([*link, "-fsanitize=thread", "-o", scratch / "core_orders"], check=True)
+    return scratch / "core_orders"
+
+
+def search_program(build: Path, program: Path, mutant: int) -> str | None:
+    """Returns how the first failure was found, if there was one."""
+    environment = {**os.environ, "WEAKEN": str(mutant)}
+    names = subprocess.check_output([program], env=environment, text=True).split()
+    for name, search in itertools.product(names, ("--schedules=1000", "--exhaustive")):
+        done = subprocess.run([build / "bin/stressprim", "explore", search, "--jobs=1", "-o", "-", "--", program, name],
+                              env=environment, capture_output=True, text=True)
+        [case] = json.loads(done.stdout)["cases"]
+        if "failure" in case:
+            return f"{case['failure']['kind']} in {name}, with {search}"
+    return None
 
 
 def explore(variant: Variant, mutant: int, schedules: int) -> tuple[str | None, str]:
@@ -148,15 +173,15 @@ def prepare(build: Path, scratch: Path, primitive: str, portable: bool, schedule
     return Variant(primitive, variant.root, label, frozenset(map(int, re.findall(r"reached_(\d+)", log))))
 
 
-def judge(mutant: Mutant, variants: list[Variant], schedules: int) -> tuple[str, str]:
+def judge(mutant: Mutant, variants: list[Variant], schedules: int, build: Path, program: Path) -> tuple[str, str]:
     """Every variant gets a short try before any gets a long one."""
-    if "atomic_signal_fence" in mutant.code:
-        return "survived", "it binds only the compiler, which the explorer does not model"
     reaching = [variant for variant in variants if mutant.number in variant.reached]
     for budget in (schedules // 20 + 1, schedules):
         for variant in reaching:
             if failure := explore(variant, mutant.number, budget)[0]:
                 return "caught", failure
+    if failure := search_program(build, program, mutant.number):
+        return "caught", failure
     return ("survived", ", ".join(variant.label for variant in reaching)) if reaching else ("unreached", "")
 
 
@@ -182,8 +207,11 @@ def main() -> None:
         scratch = Path(folder)
         mutants = [one for one in write_mutable_core(scratch / "include") if re.search(options.only, one.place)]
         variants = list(pool.map(lambda path: prepare(build, scratch, path[0], path[1], options.schedules), paths))
+        program = build_program(build, scratch)
+        if failure := search_program(build, program, NO_MUTANT):
+            sys.exit(f"core fails with nothing weakened: {failure}")
         caught = 0
-        verdicts = pool.map(lambda mutant: judge(mutant, variants, options.schedules), mutants)
+        verdicts = pool.map(lambda mutant: judge(mutant, variants, options.schedules, build, program), mutants)
         for mutant, (verdict, detail) in zip(mutants, verdicts):
             caught += verdict == "caught"
             print(f"{verdict:9} {mutant.place} {mutant.change}: {detail}", flush=True)

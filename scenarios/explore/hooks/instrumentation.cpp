@@ -121,7 +121,8 @@ void __tsan_atomic_thread_fence(int order) {
   if (const LoopHook hook{Hook::instrumented}) hook->memory.fence(to_order(order));
 }
 
-void __tsan_atomic_signal_fence(int) {
+void __tsan_atomic_signal_fence(int order) {
+  if (to_order(order) == std::memory_order_relaxed) return;
   if (const Hook hook{Hook::instrumented}) hook->memory.signal_fence();
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
@@ -23,6 +24,14 @@ def search(stressprim, programs):
 def test_the_published_numbers_of_executions(search, name, size, executions):
     case = search(name, size, "--jobs", "1")
     assert (case["status"], case["exhaustive"], case["counters"]["executions"]) == ("passed", True, executions)
+
+
+def test_core_has_the_orders_that_its_rare_situations_need(stressprim, programs):
+    names = subprocess.check_output([programs / "core_orders"], text=True).split()
+    assert len(names) >= 6
+    for name in names:
+        [case] = stressprim.report("explore", "--exhaustive", "--", programs / "core_orders", name)["cases"]
+        assert case["exhaustive"] and case["counters"]["executions"] > 1
 
 
 def test_processes_share_one_search(search):
