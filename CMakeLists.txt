@@ -5,6 +5,7 @@ option(STRESSPRIM_HARNESS "Build the command-line harness; without it there is o
        ${PROJECT_IS_TOP_LEVEL})
 option(STRESSPRIM_TESTS "Build the tests" OFF)
 option(STRESSPRIM_PEERS "Build the peers whose libraries are found" ON)
+option(STRESSPRIM_CONTENTION "Build the primitives for `contention` now, rather than when it first needs them" ON)
 option(STRESSPRIM_PORTABLE "Use no x86-64 instruction and no membarrier" OFF)
 option(STRESSPRIM_WERROR "Turn warnings on, as errors" OFF)
 set(STRESSPRIM_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")

@@ -19,6 +19,7 @@ constexpr std::array commands{
     Command{"stress", "Check correctness with random operations on real threads", stress_command},
     Command{"explore", "Check correctness under controlled schedules and weak memory", explore_command},
     Command{"replay", "Repeat a failure that explore found", replay_command},
+    Command{"contention", "Count the cache lines that move between many simulated cores", contention_command},
     Command{"micro", "Time single uncontended operations with Google Benchmark", micro_command},
     Command{"compare", "Compare two saved reports, ours or Google Benchmark's", compare_command},
     Command{"gate", "Measure two builds in turn, and fail on a regression", gate_command},

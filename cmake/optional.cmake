@@ -52,6 +52,10 @@ function(stressprim_add_peer name source)
     endif()
     stressprim_add_module(${name} ${source} PEER ${twin})
     target_link_libraries(${name} PRIVATE ${name}::library)
+    # TBB's containers are in its headers, so `contention` sees all but their allocator.
+    if(arg_LIBRARIES AND NOT arg_LIBRARIES STREQUAL TBB::tbb)
+      set_target_properties(${name} PROPERTIES _STRESSPRIM_OPAQUE ON)
+    endif()
   else()
     file(REMOVE "${PROJECT_BINARY_DIR}/${STRESSPRIM_MODULE_DIR}/peers/${name}.so")  # of an earlier build
   endif()

@@ -6,8 +6,8 @@ install(TARGETS stressprim_core EXPORT stressprim FILE_SET HEADERS)
 if(STRESSPRIM_HARNESS)
   install(TARGETS stressprim_plugin EXPORT stressprim FILE_SET HEADERS)
   install(TARGETS stressprim EXPORT stressprim RUNTIME DESTINATION bin)
-  install(FILES cmake/stressprim_instrument.cmake cmake/stressprim_plugin.cmake cmake/stressprim_test.cmake
-                cmake/stressprim_twin.cmake DESTINATION "${package_dir}")
+  install(FILES cmake/stressprim_contention.cmake cmake/stressprim_instrument.cmake cmake/stressprim_plugin.cmake
+                cmake/stressprim_test.cmake cmake/stressprim_twin.cmake DESTINATION "${package_dir}")
   install(PROGRAMS scripts/plot.py DESTINATION bin RENAME stressprim-plot)
   install(DIRECTORY scripts/stressprim_plot DESTINATION share/stressprim FILES_MATCHING PATTERN *.py)
   install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME stressprim)

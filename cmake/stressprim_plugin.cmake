@@ -1,10 +1,10 @@
 include_guard(GLOBAL)
-include("${CMAKE_CURRENT_LIST_DIR}/stressprim_twin.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/stressprim_contention.cmake")
 
 # stressprim_add_plugin(NAME SOURCE... [NO_TWIN])
 #
 # Builds NAME.so and, beside it, the instrumented NAME.explore.so that `explore` loads. Libraries, include directories
-# and options given to the target NAME afterwards reach both.
+# and options given to the target NAME afterwards reach both, and the target NAME.contention, which is built on demand.
 function(stressprim_add_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TWIN" "" "")
   add_library(${name} MODULE ${arg_UNPARSED_ARGUMENTS})
@@ -17,7 +17,10 @@ function(stressprim_add_plugin name)
   # Otherwise an unrelated edit can move a short loop across a cache line, which changes its speed by a fifth.
   target_compile_options(${name} PRIVATE -falign-functions=64 -falign-loops=64)
   # The explorer stands in for ThreadSanitizer's runtime, so a build that has a sanitizer cannot be explored.
-  if(NOT arg_NO_TWIN AND NOT STRESSPRIM_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
-    _stressprim_add_twin(${name})
+  if(NOT STRESSPRIM_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+    if(NOT arg_NO_TWIN)
+      _stressprim_add_twin(${name})
+    endif()
+    _stressprim_add_contention_build(${name})
   endif()
 endfunction()

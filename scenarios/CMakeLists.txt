@@ -32,6 +32,16 @@ foreach(part stressprim_primitives stressprim_config_json)
   target_link_libraries(primitives PRIVATE ${part})
 endforeach()
 
+# For `contention` the JSON library is instrumented, since it works under a config's lock. The scenarios are not.
+function(_stressprim_instrument_config_json)
+  get_target_property(sources stressprim_config_json SOURCES)
+  set_property(TARGET primitives.contention PROPERTY SOURCES ${sources})
+  set_property(TARGET primitives.contention PROPERTY LINK_LIBRARIES stressprim_primitives nlohmann_json::nlohmann_json)
+endfunction()
+if(TARGET primitives.contention)
+  cmake_language(DEFER CALL _stressprim_instrument_config_json)
+endif()
+
 foreach(primitive spsc_queue cache state_vector lazy_config interner mpmc_queue hash_map lock)
   add_subdirectory(${primitive})
 endforeach()

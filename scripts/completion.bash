@@ -10,7 +10,7 @@ _stressprim() {
   local program=$1 word=$2 previous=$3 command=${COMP_WORDS[1]} primitives primitive="" choices="" prefix="" typed
   local dashes=0 place
   for ((place = COMP_CWORD - 1; place > 1; --place)); do
-    if [[ ${COMP_WORDS[place]} == -- && $command =~ ^(explore|replay)$ ]]; then dashes=$place; fi
+    if [[ ${COMP_WORDS[place]} == -- && $command =~ ^(explore|replay|contention)$ ]]; then dashes=$place; fi
   done
   # After `--` come a program and its own arguments. A name without a slash is looked up on the PATH.
   if ((dashes > 0)); then
@@ -37,7 +37,7 @@ _stressprim() {
   elif [[ $previous == --set ]]; then
     choices=$("$program" list ${primitive:+"$primitive"} 2>/dev/null | grep -oP '^    \K\w+=')
     compopt -o nospace 2>/dev/null
-  elif [[ $previous =~ ^--(jobs|ignore-race|schedules)$ ]]; then
+  elif [[ $previous =~ ^--(jobs|ignore-race|schedules|accesses|transfer-ns|filter)$ ]]; then
     compopt +o default 2>/dev/null
   elif [[ $previous == --suite ]]; then
     choices="smoke ci full"
@@ -46,7 +46,7 @@ _stressprim() {
   elif [[ -n $primitive && $previous == "$primitive" ]]; then
     choices=$(_stressprim_section "$program" "$primitive" Scenarios)
   elif [[ -z $primitive && ($previous != -* || $previous =~ ^--(keep-going|verbose)$) &&
-    ($command =~ ^(list|run|stress|explore|micro)$ ||
+    ($command =~ ^(list|run|stress|explore|contention|micro)$ ||
     ($command == gate && $COMP_CWORD -gt 3)) ]]; then
     choices=$primitives
   fi

@@ -15,7 +15,7 @@ case "$*" in
 esac
 
 install_packages "${groups[@]}"
-cmake --preset release -DSTRESSPRIM_TESTS=OFF -DSTRESSPRIM_PEERS="$peers"
+cmake --preset release -DSTRESSPRIM_TESTS=OFF -DSTRESSPRIM_CONTENTION=OFF -DSTRESSPRIM_PEERS="$peers"
 cmake --build --preset release --parallel "$(nproc)"
 
 mkdir -p stressprim-reports

@@ -34,7 +34,8 @@ export PATH=$prefix/bin:$PATH
 build=build/conda-$name
 cmake --preset release -B "$build" -DCMAKE_CXX_COMPILER="$prefix/bin/$compiler" -DCMAKE_PREFIX_PATH="$prefix" \
   -DCMAKE_IGNORE_PREFIX_PATH="/usr;/" -DCMAKE_BUILD_RPATH="$prefix/lib" -DCMAKE_INSTALL_RPATH="$prefix/lib" \
-  -DSTRESSPRIM_WERROR=ON -DSTRESSPRIM_TESTS="$tests" -DSTRESSPRIM_TEST_DATA="${STRESSPRIM_TEST_DATA:-}"
+  -DSTRESSPRIM_WERROR=ON -DSTRESSPRIM_TESTS="$tests" -DSTRESSPRIM_CONTENTION="$tests" \
+  -DSTRESSPRIM_TEST_DATA="${STRESSPRIM_TEST_DATA:-}"
 cmake --build "$build" --parallel "$(nproc)"
 
 # expect STATUS ARGUMENT...

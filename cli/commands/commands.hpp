@@ -14,6 +14,7 @@ int micro_command(Parser& parser);
 int stress_command(Parser& parser);
 int explore_command(Parser& parser);
 int replay_command(Parser& parser);
+int contention_command(Parser& parser);
 int compare_command(Parser& parser);
 int gate_command(Parser& parser);
 int export_command(Parser& parser);

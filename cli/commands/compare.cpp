@@ -16,10 +16,11 @@ namespace {
 
 results::Report load_measurements(const std::string& path) {
   results::Report report = results::load_report(path);
-  if (report.command != "run" && report.command != "gate" && report.command != "gbench") {
-    throw engine::BadInput(
-        fmt::format("{} is from `{}`, which measures no speed; compare reports of `run` or of Google Benchmark", path,
-                    report.command));
+  if (report.command != "run" && report.command != "gate" && report.command != "gbench" &&
+      report.command != "contention") {
+    throw engine::BadInput(fmt::format(
+        "{} is from `{}`, which measures no speed; compare reports of `run`, `contention` or Google Benchmark", path,
+        report.command));
   }
   return report;
 }
@@ -32,13 +33,14 @@ int compare_command(Parser& parser) {
   runner::SelectionText text;
   std::string output;
   bool allow_inconclusive = false;
-  parser.add("OLD", "", old_file, "A report of `run`, or Google Benchmark's JSON").required();
+  parser.add("OLD", "", old_file, "A report of `run` or `contention`, or Google Benchmark's JSON").required();
   parser.add("NEW", "", new_file, "Likewise").required();
   add_metric_options(parser, text);
   add_allow_inconclusive_flag(parser, allow_inconclusive);
   parser.add("-o,--output", "FILE", output, "Save the comparison; - is standard output");
   parser.parse(R"(Saved runs are not paired, so a change in the machine looks like a change in
-the code. Where both builds are at hand, use `stressprim gate`.
+the code. Where both builds are at hand, use `stressprim gate`. The figures of
+`contention` have no noise, and are compared exactly.
 
 Examples:
   stressprim compare old.json new.json
@@ -51,6 +53,10 @@ Examples:
   auto loading_head = std::async(std::launch::async, load_measurements, new_file);
   const results::Report base = load_measurements(old_file);
   const results::Report head = loading_head.get();
+  if ((base.command == "contention") != (head.command == "contention") && base.command != "gate" &&
+      head.command != "gate") {
+    throw engine::BadInput("only one of the reports is from `contention`, so they have no figure in common");
+  }
   if (!output.empty()) runner::check_output(output, {old_file, new_file});
 
   const results::Report report = compare(base, head, metrics);

@@ -26,6 +26,11 @@ void add_comparison_rows(Table& table, const results::Case& compared) {
               finding.verdict == compared.verdict ? tone : Tone::plain);
     if (!finding.reason.empty()) table.add_spanning({"", finding.reason});
   }
+  if (compared.verdict == results::Verdict::regressed && !compared.hot_lines.empty()) {
+    table.add_spanning({"", "now " + hot_line_title(compared.hot_lines.front())});
+    if (!compared.hot_lines.front().remedy.empty())
+      table.add_spanning({"", "remedy: " + compared.hot_lines.front().remedy});
+  }
   // A finding's reason has the cause already.
   if (compared.findings.empty()) {
     for (const std::string& cause : describe_unreliable(compared)) table.add_spanning({"", cause}, Tone::warning);

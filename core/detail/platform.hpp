@@ -24,8 +24,11 @@
 #define STRESSPRIM_X86 1
 #endif
 
-#if !defined(STRESSPRIM_X86) || defined(STRESSPRIM_EXPLORE)
-#include <chrono>  // for `time_stamp`
+// Under `explore` and `contention` time is virtual, and only the system's clocks show it.
+#if defined(STRESSPRIM_X86) && !defined(STRESSPRIM_EXPLORE) && !defined(STRESSPRIM_CONTENTION)
+#define STRESSPRIM_RDTSC 1
+#else
+#include <chrono>
 #endif
 
 // ThreadSanitizer cannot see a membarrier.
@@ -68,7 +71,7 @@ inline void prefetch_for_write(const void* address) noexcept {
 
 // A cheap rising stamp in no particular unit, not ordered with the instructions around it.
 inline std::uint64_t time_stamp() noexcept {
-#if defined(STRESSPRIM_X86) && !defined(STRESSPRIM_EXPLORE)
+#ifdef STRESSPRIM_RDTSC
   return __builtin_ia32_rdtsc();
 #else
   return static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <stressprim/results/comparison/comparison.hpp>
+#include <stressprim/results/comparison/exact.hpp>
 #include <stressprim/results/comparison/verdict.hpp>
 #include <stressprim/results/report/disturbance.hpp>
 
@@ -99,14 +100,18 @@ bool base_covers_head(const Report& base, const Report& head) {
 
 std::vector<std::string> comparison_warnings(const Report& base, const Report& head,
                                              const std::vector<Match>& matches) {
-  std::vector<std::string> warnings{
-      "the runs are not paired, so a change in the machine between them looks like a change in the code; "
-      "`stressprim gate` pairs them"};
+  const bool is_timed = head.command != "contention";
+  std::vector<std::string> warnings;
+  if (is_timed) {
+    warnings.emplace_back(
+        "the runs are not paired, so a change in the machine between them looks like a change in the code; "
+        "`stressprim gate` pairs them");
+  }
   std::set<std::string> differences;
   for (const Match& match : matches) {
     if (match.base == nullptr || match.head == nullptr) continue;
     for (std::string& warning : context_differences(context_of(base, match.base), context_of(head, match.head))) {
-      differences.insert(std::move(warning));
+      if (is_timed || warning.starts_with("the compiler")) differences.insert(std::move(warning));
     }
   }
   warnings.insert(warnings.end(), differences.begin(), differences.end());
@@ -114,7 +119,7 @@ std::vector<std::string> comparison_warnings(const Report& base, const Report& h
     warnings.push_back(fmt::format("the old report is only shard {}/{}; merge its shards first", base.shard->index,
                                    base.shard->count));
   }
-  if (!head.cases.empty() && base.context == head.context && base.cases == head.cases) {
+  if (is_timed && !head.cases.empty() && base.context == head.context && base.cases == head.cases) {
     warnings.emplace_back("both sides hold the same measurements, so no change could show");
   }
   for (const auto& [side, report] : {std::pair{"old", &base}, std::pair{"new", &head}}) {
@@ -156,7 +161,9 @@ Report compare(const Report& base, const Report& head, const std::vector<Metric>
                 .warnings = comparison_warnings(base, head, matches)};
   for (const Match& match : matches) {
     std::optional<Case> compared = compare_unmeasured(match.base, match.head);
-    if (!compared) {
+    if (!compared && (head.command == "contention" || (match.head->is_simulated() && !match.head->throughput))) {
+      compared = compare_exactly(*match.base, *match.head, metrics);
+    } else if (!compared) {
       Causes unreliable;
       add_unreliable(unreliable, head, *match.head, "new");
       add_unreliable(unreliable, base, *match.base, "old");

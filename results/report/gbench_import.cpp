@@ -8,6 +8,7 @@
 
 #include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/report/json.hpp>
+#include <stressprim/results/report/unique_ids.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {
@@ -129,14 +130,19 @@ class GbenchImporter {
   }
 
  private:
+  using Key = std::tuple<std::string, int, int>;
+
   void add_row(Field row) {
     const auto [id, aggregate] = name_row(row);
     if (aggregate == "BigO" || aggregate == "RMS" || row.find("big_o") || row.find("rms")) {
       ++complexity_rows_;
       return;
     }
-    const auto [place, is_new] = places_.emplace(id, benchmarks_.size());
-    if (is_new) benchmarks_.push_back({.result = {.id = id, .threads = std::max(1, small_count(row, "threads", 1))}});
+    // A name may be registered twice, for different code.
+    const Key key{id, small_count(row, "family_index", 0), small_count(row, "per_family_instance_index", 0)};
+    const auto [place, is_new] = places_.emplace(key, benchmarks_.size());
+    if (is_new)
+      benchmarks_.push_back({.result = {.id = ids_.take(id), .threads = std::max(1, small_count(row, "threads", 1))}});
     Benchmark& benchmark = benchmarks_[place->second];
     if (row.get("error_occurred", false)) {
       benchmark.error = text_of(row, "error_message");
@@ -211,7 +217,8 @@ class GbenchImporter {
   LibraryVersion version_{};
   bool version_unknown_ = false;
   std::vector<Benchmark> benchmarks_;
-  std::map<std::string, std::size_t> places_;
+  std::map<Key, std::size_t> places_;
+  UniqueIds ids_;
   std::size_t complexity_rows_ = 0;
 };
 

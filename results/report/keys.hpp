@@ -141,6 +141,43 @@ void list_keys(auto& keys, MaybeConst<Part> auto& part) {
   keys.optional("split", part.split);
 }
 
+void list_keys(auto& keys, MaybeConst<Place> auto& place) {
+  keys.required("access", place.access);
+  keys.always("offset", place.offset);
+  keys.optional("field", place.field);
+  keys.optional("function", place.function);
+  keys.optional("file", place.file);
+  keys.optional("line", place.line);
+}
+
+void list_keys(auto& keys, MaybeConst<HotLine> auto& line) {
+  keys.required("kind", line.kind);
+  keys.required("share", line.share);
+  keys.always("transfers", line.transfers);
+  keys.always("spin_transfers", line.spin_transfers);
+  keys.always("lines", line.lines);
+  keys.always("object", line.object);
+  keys.always("offsets", line.offsets);
+  keys.always("places", line.places);
+  keys.optional("remedy", line.remedy);
+}
+
+void list_keys(auto& keys, MaybeConst<HotLock> auto& lock) {
+  keys.required("object", lock.object);
+  keys.always("locks", lock.locks);
+  keys.always("acquisitions", lock.acquisitions);
+  keys.always("waits", lock.waits);
+  keys.always("work_share", lock.work_share);
+  keys.always("place", lock.place);
+}
+
+void list_keys(auto& keys, MaybeConst<Ceiling> auto& ceiling) {
+  keys.required("seconds", ceiling.seconds);
+  keys.optional("throughput", ceiling.throughput);
+  keys.always("transfer_ns", ceiling.transfer_ns);
+  keys.always("cause", ceiling.cause);
+}
+
 void list_keys(auto& keys, MaybeConst<Case> auto& one) {
   keys.required("id", one.id);
   keys.always("primitive", one.primitive);
@@ -167,6 +204,9 @@ void list_keys(auto& keys, MaybeConst<Case> auto& one) {
   keys.optional("unreliable", one.unreliable);
   keys.optional("latency_ns", one.latency_ns);
   keys.always("counters", one.counters);
+  keys.optional("ceiling", one.ceiling);
+  one.is_simulated() ? keys.always("hot_lines", one.hot_lines) : keys.optional("hot_lines", one.hot_lines);
+  one.is_simulated() ? keys.always("hot_locks", one.hot_locks) : keys.optional("hot_locks", one.hot_locks);
   keys.always("repetitions", one.repetitions);
   keys.always("warnings", one.warnings);
   keys.optional("unchecked", one.unchecked);

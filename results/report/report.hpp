@@ -185,6 +185,54 @@ struct Part {
   bool operator==(const Part&) const = default;
 };
 
+// A place in the code that uses a hot line or a lock.
+struct Place {
+  std::string access;  // "read", "write", "update", "lock" or "shared-lock"
+  std::uint64_t offset = 0;
+  std::string field;
+  std::string function;
+  std::string file;
+  int line = 0;
+  bool operator==(const Place&) const = default;
+};
+
+// Cache lines that are used alike. The offsets and places are those of the busiest.
+struct HotLine {
+  std::string kind;  // "true-sharing" or "false-sharing"
+  double share = 0;  // of all transfers
+  std::uint64_t transfers = 0;
+  std::uint64_t spin_transfers = 0;
+  std::uint64_t lines = 1;
+  std::string object;
+  std::vector<std::uint64_t> offsets;
+  std::vector<Place> places;
+  std::string remedy;
+  bool operator==(const HotLine&) const = default;
+};
+
+// Locks that are used alike.
+struct HotLock {
+  std::string object;
+  std::uint64_t locks = 1;
+  std::uint64_t acquisitions = 0;
+  std::uint64_t waits = 0;
+  double work_share = 0;  // of all work, that done while it was held
+  Place place;
+  bool operator==(const HotLock&) const = default;
+};
+
+// What the busiest line or lock allows, however many cores there are.
+struct Ceiling {
+  double seconds = 0;  // the least for all that was counted
+  std::optional<double> throughput;
+  double transfer_ns = 0;
+  std::string cause;
+  bool operator==(const Ceiling&) const = default;
+};
+
+inline constexpr const char* transfers_counter = "line_transfers";
+inline constexpr const char* transfers_per_op_counter = "line_transfers_per_op";
+
 struct Case {
   std::string id;
   std::string primitive;
@@ -214,6 +262,9 @@ struct Case {
   bool exhaustive = false;             // of a part, that only its own share was covered
   std::optional<Part> part;
   Causes unreliable;
+  std::vector<HotLine> hot_lines;
+  std::vector<HotLock> hot_locks;
+  std::optional<Ceiling> ceiling;
 
   std::optional<Verdict> verdict;  // the worst of the findings
   std::optional<Change> time_change;
@@ -224,6 +275,10 @@ struct Case {
   // 0 if it has none of that name.
   [[nodiscard]] double counter(const std::string& name) const {
     return counters.contains(name) ? counters.at(name) : 0;
+  }
+  // Whether it has the figures of `contention`.
+  [[nodiscard]] bool is_simulated() const {
+    return counters.contains(transfers_counter) && counters.contains("accesses");
   }
   bool operator==(const Case&) const = default;
 };

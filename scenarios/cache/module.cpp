@@ -17,5 +17,7 @@ STRESSPRIM_PLUGIN(registry) {
   add<CoreAdapter>(registry, "core", {"stressprim::Cache: lock-free hits, nearly LRU", Kind::core});
   add<CoreLruAdapter>(registry, "core-lru", {"stressprim::Cache in exact LRU order", Kind::core});
   add<ReferenceAdapter>(registry, "reference", {"The design of oneDNN's lru_cache_t", Kind::reference});
+#ifndef STRESSPRIM_CONTENTION
   add_faults(registry);
+#endif
 }

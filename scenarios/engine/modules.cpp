@@ -15,12 +15,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_instrumented_build(const fs::path& file) {
+  return file.stem().extension() == ".explore" || file.stem().extension() == ".contention";
+}
+
 std::vector<std::string> modules_in(const fs::path& directory) {
   std::vector<std::string> files;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(directory, absent)) {
     const fs::path& file = entry.path();
-    if (file.extension() == ".so" && file.stem().extension() != ".explore") files.push_back(file.native());
+    if (file.extension() == ".so" && !is_instrumented_build(file)) files.push_back(file.native());
   }
   std::sort(files.begin(), files.end());
   return files;
@@ -42,7 +46,7 @@ void refuse_other_sanitizer(const fs::path& file) {
   for (const auto& [symbol, sanitizer] : runtimes) {
     if (::dlsym(RTLD_DEFAULT, symbol) != nullptr) continue;
     if (contents.view().find('\0' + std::string(symbol) + '\0') == std::string::npos) continue;
-    if (file.stem().extension() == ".explore") {
+    if (is_instrumented_build(file)) {
       throw BadInput("this is the instrumented twin of a plugin; name the plugin itself");
     }
     throw BadInput(fmt::format(

@@ -22,7 +22,8 @@ function(stressprim_hook_library name)
 endfunction()
 
 # Objects rather than an archive: nothing in a program refers to a hook.
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" graph/*.cpp hooks/*.cpp runtime/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" graph/*.cpp hooks/*.cpp runtime/*.cpp
+     simulation/*.cpp)
 list(REMOVE_ITEM sources hooks/abseil.cpp)
 stressprim_hook_library(stressprim_explore_runtime OBJECT ${sources})
 target_link_libraries(stressprim_explore_runtime INTERFACE ${CMAKE_DL_LIBS})
@@ -48,7 +49,7 @@ foreach(name libtsan.so.0 libclang_rt.tsan.so libclang_rt.tsan-${CMAKE_SYSTEM_PR
 endforeach()
 
 # Only for the explorer: a program that links this has its malloc, locks and clocks replaced.
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp plugin/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp contention/*.cpp plugin/*.cpp)
 add_library(stressprim_exploration STATIC ${sources}
   program/frameworks.cpp program/inspection.cpp program/launcher.cpp program/program_explorer.cpp)
 stressprim_untimed(stressprim_exploration)

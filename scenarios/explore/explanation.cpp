@@ -37,13 +37,6 @@ std::string library_of(const results::Frame& frame) {
   return is_shared && !frame.plumbing ? module : "";
 }
 
-// Whether this allocation is that of a described class's object itself.
-bool makes_described_object(const Frames& stack) {
-  if (!stack.empty() && stack[0].function.ends_with("make_object_under_test")) return true;
-  return stack.size() > 1 && stack[0].file.ends_with("/describe/detail/holder.hpp") &&
-         stack[1].file.ends_with("/describe/detail/description.hpp");
-}
-
 class Explainer {
  public:
   Explainer(const Fault& fault, const Trace& trace, symbols::Symbols& symbols)
@@ -99,7 +92,7 @@ class Explainer {
     const std::string part =
         access.step.action == Action::deallocate ? "in" : fmt::format("at offset {} of", object.offset);
     Frames stack = symbols_.stack(trace_.stack_at(object.allocation));
-    if (makes_described_object(stack)) return note(fmt::format("the memory is {} the object under test", part));
+    if (makes_object_under_test(stack)) return note(fmt::format("the memory is {} the object under test", part));
     const std::string place = symbols::place_of(symbols::own_frame(stack));
     note(fmt::format("the memory is {} a block of {}, allocated {}", part, bytes_text(object.size),
                      place.empty() ? "while the code was loaded" : "at " + place));
@@ -155,6 +148,14 @@ class Explainer {
 
 }  // namespace
 
+bool makes_object_under_test(const Frames& stack) {
+  if (stack.empty()) return false;
+  if (stack[0].function.ends_with("make_object_under_test") || stack[0].file.ends_with("/engine/detail/loops.hpp"))
+    return true;
+  return stack.size() > 1 && stack[0].file.ends_with("/describe/detail/holder.hpp") &&
+         stack[1].file.ends_with("/describe/detail/description.hpp");
+}
+
 std::string ObjectNames::operator()(const TracedStep& traced) {
   const Object& object = traced.object;
   if (std::string global = symbols_.global_at(address_of(traced)); !global.empty()) return global;
@@ -162,7 +163,7 @@ std::string ObjectNames::operator()(const TracedStep& traced) {
   if (object.kind == Object::Kind::stack) origin = thread_name(object.allocation.thread);
   if (object.kind == Object::Kind::heap) {
     const Frames stack = symbols_.stack(trace_.stack_at(object.allocation));
-    if (makes_described_object(stack)) return fmt::format("this+{}", object.offset);
+    if (makes_object_under_test(stack)) return fmt::format("this+{}", object.offset);
     origin = symbols::place_of(symbols::own_frame(stack));
   }
   auto& numbers = numbers_[origin];

@@ -24,6 +24,9 @@ class ObjectNames {
   std::map<std::string, std::map<std::uintptr_t, std::size_t>> numbers_;  // by origin, and then by address
 };
 
+// Whether the harness allocates here, for the user's class itself.
+bool makes_object_under_test(const std::vector<results::Frame>& stack);
+
 // All but the steps and how to replay it. The trace may be empty.
 results::Failure explain(const Fault& fault, const Trace& trace, symbols::Symbols& symbols);
 

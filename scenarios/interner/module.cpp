@@ -18,5 +18,7 @@ STRESSPRIM_PLUGIN(registry) {
 #endif
   add<CoreAdapter>(registry, "core", {"Lock-free hits; constructors run outside all locks", Kind::core});
   add<Reference>(registry, "reference", {"Multimaps under one spin lock, as in PaddlePaddle", Kind::reference});
+#ifndef STRESSPRIM_CONTENTION
   add_faults(registry);
+#endif
 }

@@ -17,5 +17,7 @@ STRESSPRIM_PLUGIN(registry) {
 #endif
   add<CoreAdapter>(registry, "core", {"Immutable versions behind one pointer; reads take no lock", Kind::core});
   add<Reference>(registry, "reference", {"XLA's BackendConfigWrapper: one reader-writer lock", Kind::reference});
+#ifndef STRESSPRIM_CONTENTION
   add_faults(registry);
+#endif
 }

@@ -4,12 +4,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 list(REMOVE_ITEM sources explore/explorer_main.cpp)
 add_library(stressprim_runner STATIC ${sources})
 target_link_libraries(stressprim_runner PUBLIC stressprim_engine fmt::fmt
-                      PRIVATE stressprim_describe stressprim_stress Threads::Threads)
+                      PRIVATE stressprim_describe stressprim_stress stressprim_symbols Threads::Threads)
 stressprim_cold(stressprim_runner)
 
 if(TARGET stressprim_exploration)
   # The child's side of the protocol is compiled again here, which is quicker than a library of its own.
-  add_executable(stressprim-explorer explore/explorer_main.cpp process/channel.cpp process/serve.cpp)
+  add_executable(stressprim-explorer explore/explorer_main.cpp process/channel.cpp process/messages.cpp
+                 process/serve.cpp)
   target_link_libraries(stressprim-explorer PRIVATE stressprim_exploration fmt::fmt)
   set_target_properties(stressprim-explorer PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${STRESSPRIM_MODULE_DIR}")

@@ -102,6 +102,7 @@ results::Case blank_case(const engine::CaseSpec& spec) {
 }
 
 std::string group_label(const engine::CaseSpec& spec) {
+  if (spec.primitive.empty()) return spec.id;
   const std::string names = fmt::format("{}/{}", spec.primitive, spec.scenario);
   return names + spec.id.substr(std::min(spec.id.size(), names.size() + 1 + spec.implementation.size()));
 }

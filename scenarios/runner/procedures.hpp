@@ -30,6 +30,14 @@ struct ExploreOptions : Options {
 };
 results::Report explore(const ExploreOptions& options, Observer& observer);
 
+struct ContentionOptions : Options {
+  std::vector<std::string> command;  // what follows `--`: a program and its arguments
+  std::string accesses;
+  std::string transfer_ns;
+  std::string jobs;
+};
+results::Report contention(const ContentionOptions& options, Observer& observer);
+
 // Of Options it takes only the plugins, the timeout and the output.
 struct ReplayOptions : Options {
   std::string report;
@@ -42,8 +50,10 @@ results::Report replay(const ReplayOptions& options, Observer& observer);
 struct GateOptions : Options {
   std::string base;
   std::string head;
-  std::string budget = "10s";
+  std::string budget;
   std::string slice = "10ms";
+  std::string filter;
+  bool contention = false;
 };
 results::Report gate(const GateOptions& options, Observer& observer);
 

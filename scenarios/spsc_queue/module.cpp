@@ -15,5 +15,7 @@ STRESSPRIM_PLUGIN(registry) {
 #endif
   add<CoreAdapter>(registry, "core", {"stressprim::SpscQueue: prefetching, recycled blocks", Kind::core});
   add<ReferenceAdapter>(registry, "reference", {"The design of the TSL profiler's LockFreeQueue", Kind::reference});
+#ifndef STRESSPRIM_CONTENTION
   add_faults(registry);
+#endif
 }

@@ -17,5 +17,7 @@ STRESSPRIM_PLUGIN(registry) {
 #endif
   add<CoreAdapter>(registry, "core", {"Pages of slots that never move; a snapshot is an epoch guard", Kind::core});
   add<Reference>(registry, "reference", {"XLA's design: one mutex and a table copied per creation", Kind::reference});
+#ifndef STRESSPRIM_CONTENTION
   add_faults(registry);
+#endif
 }

@@ -10,6 +10,7 @@
 
 #include <stressprim/scenarios/engine/detail/errors.hpp>
 #include <stressprim/scenarios/symbols/debug_info.hpp>
+#include <stressprim/scenarios/symbols/members.hpp>
 
 namespace stressprim::symbols {
 namespace {
@@ -87,6 +88,18 @@ Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
   return unit;
 }
 
+// `indices` keeps what `index_functions` finds in each unit.
+std::optional<Dwarf_Die> function_at(Dwarf_Die& unit, Dwarf_Addr address, auto& indices) {
+  const auto [functions, is_new_unit] = indices.try_emplace(dwarf_dieoffset(&unit));
+  if (is_new_unit) index_functions(unit, functions->second);
+  auto above = functions->second.upper_bound(address);
+  Dwarf_Die function;
+  if (above == functions->second.begin() ||
+      dwarf_offdie(dwarf_cu_getdwarf(unit.cu), (--above)->second, &function) == nullptr)
+    return std::nullopt;
+  return function;
+}
+
 }  // namespace
 
 DebugInfo::DebugInfo(const std::filesystem::path& file)
@@ -115,17 +128,27 @@ const std::vector<SourceLine>& DebugInfo::lines_at(std::uintptr_t offset) {
   dwarf_lineno(row, &line);
   lines.push_back({{}, file, line});
   Dwarf_Files* files = nullptr;
-  const auto [functions, is_new_unit] = functions_.try_emplace(dwarf_dieoffset(unit));
-  if (is_new_unit) index_functions(*unit, functions->second);
-  Dwarf_Die function;
-  if (auto above = functions->second.upper_bound(offset - bias);
-      above != functions->second.begin() && dwarf_getsrcfiles(unit, &files, nullptr) == 0 &&
-      dwarf_offdie(dwfl_module_getdwarf(module_, &bias), (--above)->second, &function) != nullptr) {
-    add_inlined_calls(function, offset - bias, files, lines);
-  }
+  std::optional<Dwarf_Die> function = function_at(*unit, offset - bias, functions_);
+  if (function && dwarf_getsrcfiles(unit, &files, nullptr) == 0)
+    add_inlined_calls(*function, offset - bias, files, lines);
   lines.back().function = symbol_at(offset).first;
   for (SourceLine& source : lines) source.file = real_path(*unit, source.file);
   return lines;
+}
+
+std::optional<Member> DebugInfo::member_of_global(std::uintptr_t code, const std::string& name, std::size_t offset) {
+  Dwarf_Addr bias = 0;
+  Dwarf_Die* unit = unit_at(module_, code, bias);
+  return unit != nullptr ? member_of_variable(*unit, name, offset) : std::nullopt;
+}
+
+std::vector<Member> DebugInfo::members_of_block(std::uintptr_t code, std::size_t block_size, std::size_t offset) {
+  std::vector<Member> guesses;
+  Dwarf_Addr bias = 0;
+  Dwarf_Die* unit = unit_at(module_, code, bias);
+  std::optional<Dwarf_Die> function = unit != nullptr ? function_at(*unit, code - bias, functions_) : std::nullopt;
+  if (function) guess_members(*function, code - bias, block_size, offset, guesses);
+  return guesses;
 }
 
 std::pair<std::string, std::size_t> DebugInfo::symbol_at(std::uintptr_t offset) const {

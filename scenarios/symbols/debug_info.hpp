@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -27,6 +28,11 @@ struct Function {
   bool instrumented;  // its object was compiled with -fsanitize=thread
 };
 
+struct Member {
+  std::string path;        // such as ".shards[3].count"
+  std::size_t class_size;  // of what it starts from
+};
+
 class DebugInfo {
  public:
   // `file` need not be loaded. Throws engine::BadInput if it is no program or library.
@@ -40,6 +46,10 @@ class DebugInfo {
   const std::vector<SourceLine>& lines_at(std::uintptr_t offset);
   // The demangled symbol that covers `offset`, and how far into it that is.
   [[nodiscard]] std::pair<std::string, std::size_t> symbol_at(std::uintptr_t offset) const;
+
+  // For what the code at `code` accesses: the member at `offset` of a global, or guesses at that of a block.
+  std::optional<Member> member_of_global(std::uintptr_t code, const std::string& name, std::size_t offset);
+  std::vector<Member> members_of_block(std::uintptr_t code, std::size_t block_size, std::size_t offset);
 
   // All that its debug information names.
   [[nodiscard]] std::vector<std::string> source_files() const;

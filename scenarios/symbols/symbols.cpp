@@ -35,6 +35,7 @@ bool is_plumbing(const results::Frame& frame) {
                                      "/scenarios/check/",
                                      "/scenarios/describe/detail/",
                                      "/spsc_queue/detail/bounded.hpp",
+                                     "/scenarios/explore/contention/",
                                      "/scenarios/explore/hooks/",
                                      "/scenarios/explore/runtime/",
                                      "/scenarios/explore/plugin/",
@@ -109,12 +110,47 @@ std::vector<results::Frame> Symbols::stack(std::span<const std::uintptr_t> retur
   return frames;
 }
 
-std::string Symbols::global_at(std::uintptr_t address) {
+std::pair<std::string, std::size_t> Symbols::symbol_at(std::uintptr_t address) {
   const LoadedFile* file = nullptr;
   DebugInfo* info = info_at(address, file);
   if (info == nullptr) return {};
   const auto [symbol, offset] = info->symbol_at(address - file->base);
-  return symbol.empty() ? "" : short_name(symbol) + (offset == 0 ? "" : "+" + std::to_string(offset));
+  return {short_name(symbol), offset};
+}
+
+std::string Symbols::global_at(std::uintptr_t address) {
+  const auto [name, offset] = symbol_at(address);
+  return name.empty() || offset == 0 ? name : name + "+" + std::to_string(offset);
+}
+
+std::string Symbols::member_of_global(std::span<const std::uintptr_t> return_addresses, const std::string& name,
+                                      std::size_t offset) {
+  const std::string unqualified = name.substr(name.rfind(':') + 1);
+  for (const std::uintptr_t address : return_addresses) {
+    const LoadedFile* file = nullptr;
+    DebugInfo* info = info_at(address - 1, file);
+    if (info == nullptr) continue;
+    if (const auto member = info->member_of_global(address - 1 - file->base, unqualified, offset)) return member->path;
+  }
+  return {};
+}
+
+// The largest class is the best guess, since the smaller ones may be its members. Two that disagree settle nothing.
+std::string Symbols::member_of_block(std::span<const std::uintptr_t> return_addresses, std::size_t size,
+                                     std::size_t offset) {
+  Member best{{}, 0};
+  for (const std::uintptr_t address : return_addresses) {
+    const LoadedFile* file = nullptr;
+    DebugInfo* info = info_at(address - 1, file);
+    if (info == nullptr) continue;
+    for (const Member& guess : info->members_of_block(address - 1 - file->base, size, offset)) {
+      if (guess.class_size > best.class_size) best = guess;
+      if (guess.class_size < best.class_size || best.path.empty() || best.path.ends_with(guess.path)) continue;
+      best.path = guess.path.ends_with(best.path) ? guess.path : "";
+    }
+    if (best.class_size == size) break;
+  }
+  return best.path;
 }
 
 results::Frame own_frame(const std::vector<results::Frame>& stack) {

@@ -24,6 +24,12 @@ class Symbols {
 
   // "name" or "name+8" for an address within a global or a static; otherwise empty.
   std::string global_at(std::uintptr_t address);
+  // The same in two parts.
+  std::pair<std::string, std::size_t> symbol_at(std::uintptr_t address);
+  // A path such as ".shards[3].count" for what a call stack accesses; empty unless the debug information settles it.
+  std::string member_of_global(std::span<const std::uintptr_t> return_addresses, const std::string& name,
+                               std::size_t offset);
+  std::string member_of_block(std::span<const std::uintptr_t> return_addresses, std::size_t size, std::size_t offset);
   // Null if it cannot be read.
   DebugInfo* info_of(const LoadedFile& file) {
     const LoadedFile* found = nullptr;

@@ -54,9 +54,10 @@ ssize_t fill_with_entropy(Runtime& runtime, void* buffer, std::size_t size) {
   return static_cast<ssize_t>(size);
 }
 
-// A pool's size would otherwise depend on the machine, and so would its schedules.
-constexpr int program_cpus = 4;
-bool is_in_program() { return observer != nullptr && observer->runs_program(); }
+int told_cpus() {
+  const Runtime* runtime = observer != nullptr ? observer : loader;
+  return runtime != nullptr ? static_cast<int>(runtime->cpus) : 0;
+}
 
 long model_futex(Runtime& runtime, const SystemArguments& arguments) {
   auto* address = reinterpret_cast<void*>(arguments[0]);
@@ -175,6 +176,8 @@ unsigned sleep(unsigned seconds) {
 int sched_getcpu() noexcept {
   const Hook hook{Hook::own};
   if (!hook) return STRESSPRIM_REAL(sched_getcpu)();
+  if (hook->execution.simulation() != nullptr)
+    return std::max(hook->execution.thread_of(hook->execution.current()), 0) % static_cast<int>(hook->cpus);
   static const auto cpus = static_cast<unsigned>(hook->runs_program() ? 2 : std::min(::get_nprocs(), 2));
   hook->execution.pause();
   const unsigned cpu = hook->execution.choose(Choice::any, cpus);
@@ -182,11 +185,11 @@ int sched_getcpu() noexcept {
   return static_cast<int>(cpu);
 }
 
-int get_nprocs() noexcept { return is_in_program() ? program_cpus : STRESSPRIM_REAL(get_nprocs)(); }
+int get_nprocs() noexcept { return told_cpus() != 0 ? told_cpus() : STRESSPRIM_REAL(get_nprocs)(); }
 
 long sysconf(int name) noexcept {
   const bool counts_cpus = name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF;
-  return counts_cpus && is_in_program() ? program_cpus : STRESSPRIM_REAL(sysconf)(name);
+  return counts_cpus && told_cpus() != 0 ? told_cpus() : STRESSPRIM_REAL(sysconf)(name);
 }
 
 ssize_t getrandom(void* buffer, std::size_t size, unsigned flags) {

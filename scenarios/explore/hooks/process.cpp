@@ -34,6 +34,7 @@ namespace {
 // A twin's mappings could not be put back. A program's cost it a fresh process for the next schedule.
 [[gnu::always_inline]] inline void change_mapping(const char* call, void* address = nullptr, std::size_t size = 0) {
   if (!is_own(caller())) return;
+  if (Runtime::instance().execution.simulation() != nullptr) return;
   if (!Runtime::instance().runs_program()) return refuse_call(call);
   const Hook hook;
   hook->changed_mappings = true;

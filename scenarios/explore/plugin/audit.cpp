@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string_view>
 
 #include <dlfcn.h>
@@ -45,26 +46,38 @@ std::string remedy_for(std::string_view function) {
                        : "use standard C++ there when STRESSPRIM_EXPLORE is defined";
 }
 
-void refuse_unseen_imports(const Twin& twin) {
-  void* library = ::dlopen(twin.file().c_str(), RTLD_NOW | RTLD_NOLOAD);
+struct Import {
+  std::string function;
+  std::string library;
+};
+
+std::vector<Import> unseen_imports(const std::filesystem::path& file, const DebugInfo& debug_info) {
+  std::vector<Import> unseen;
+  void* library = ::dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD);
   Dl_info explorer{};
   ::dladdr(&understood_libraries, &explorer);
-  for (const std::string& symbol : twin.debug_info().imports()) {
+  for (const std::string& symbol : debug_info.imports()) {
     void* address = ::dlsym(RTLD_DEFAULT, symbol.c_str());
     if (address == nullptr) address = ::dlsym(library, symbol.c_str());
     Dl_info owner{};
     if (address == nullptr || ::dladdr(address, &owner) == 0 || owner.dli_fbase == explorer.dli_fbase) continue;
-    const std::string name = std::filesystem::path(owner.dli_fname).filename();
-    const std::string function = demangled(symbol);
-    if (!starts_with_any(name, understood_libraries)) {
-      throw engine::Unsupported(fmt::format(
-          "its plugin uses {} from {}, which is not instrumented; if that is your code, add its sources to the plugin",
-          function, name));
-    }
-    if (synchronises_in_abseil(name, function)) {
+    Import import{demangled(symbol), std::filesystem::path(owner.dli_fname).filename()};
+    if (!starts_with_any(import.library, understood_libraries) ||
+        synchronises_in_abseil(import.library, import.function))
+      unseen.push_back(std::move(import));
+  }
+  return unseen;
+}
+
+void refuse_unseen_imports(const Twin& twin) {
+  for (const auto& [function, library] : unseen_imports(twin.file(), twin.debug_info())) {
+    if (starts_with_any(library, understood_libraries)) {
       throw engine::Unsupported(
           fmt::format("its plugin uses {}, which the explorer does not model; {}", function, remedy_for(function)));
     }
+    throw engine::Unsupported(fmt::format(
+        "its plugin uses {} from {}, which is not instrumented; if that is your code, add its sources to the plugin",
+        function, library));
   }
 }
 
@@ -81,33 +94,44 @@ bool is_from_toolchain(std::string_view symbol) {
   return symbol.starts_with('_') || symbol.starts_with("tsan.") || symbol == "atexit" || symbol == "pthread_atfork";
 }
 
+// The first that there is; otherwise empty.
+std::string uninstrumented_function(const std::vector<Function>& functions) {
+  const bool has_googletest = std::ranges::count(functions, googletest_function, &Function::symbol) != 0;
+  for (const auto& [symbol, offset, size, instrumented] : functions) {
+    if (!instrumented && !is_from_toolchain(symbol) && !(has_googletest && may_be_googletest(symbol)))
+      return demangled(symbol);
+  }
+  return {};
+}
+
 void refuse_uninstrumented(const std::vector<Function>& functions) {
   if (std::ranges::none_of(functions, &Function::instrumented)) {
     throw engine::Unsupported("its twin has no debug information; do not strip it");
   }
-  const bool has_googletest = std::ranges::count(functions, googletest_function, &Function::symbol) != 0;
-  for (const auto& [symbol, offset, size, instrumented] : functions) {
-    if (instrumented || is_from_toolchain(symbol) || (has_googletest && may_be_googletest(symbol))) continue;
-    throw engine::Unsupported(
-        fmt::format("its plugin links {}, which is not instrumented; add the sources of that library to the plugin",
-                    demangled(symbol)));
+  if (const std::string function = uninstrumented_function(functions); !function.empty()) {
+    throw engine::Unsupported(fmt::format(
+        "its plugin links {}, which is not instrumented; add the sources of that library to the plugin", function));
   }
 }
 
-void refuse_assembly(Twin& twin, const std::vector<Function>& functions) {
-  Runtime& runtime = Runtime::instance();
+std::vector<Instruction> unseen_instructions(const DebugInfo& debug_info, const std::vector<Function>& functions) {
   // Clang keeps a 16-byte load beside its hook, with the result unused.
-  const bool has_wide_loads = std::ranges::count(twin.debug_info().imports(), "__tsan_atomic128_load") != 0;
+  const bool has_wide_loads = std::ranges::count(debug_info.imports(), "__tsan_atomic128_load") != 0;
   std::vector<Instruction> unseen;
   for (const Function& function : functions) {
     if (!function.instrumented) continue;
-    const auto* code = reinterpret_cast<const std::uint8_t*>(runtime.image().base() + function.offset);
-    std::ranges::move(synchronising_instructions({code, function.size}), std::back_inserter(unseen));
+    const auto* code = reinterpret_cast<const std::uint8_t*>(Runtime::instance().image().base() + function.offset);
+    for (Instruction& one : synchronising_instructions({code, function.size})) {
+      if (!has_wide_loads || one.mnemonic != "lock cmpxchg16b") unseen.push_back(std::move(one));
+    }
   }
-  for (const auto& [pc, mnemonic] : unseen) {
-    if (has_wide_loads && mnemonic == "lock cmpxchg16b") continue;
+  return unseen;
+}
+
+void refuse_assembly(Twin& twin, const std::vector<Function>& functions) {
+  for (const auto& [pc, mnemonic] : unseen_instructions(twin.debug_info(), functions)) {
     const results::Frame source = own_frame(twin.symbols().stack(std::array{pc + 1}));
-    runtime.refuse_instruction(
+    Runtime::instance().refuse_instruction(
         pc,
         fmt::format("it synchronises through assembly or an intrinsic ({} at {}:{}), which the explorer cannot see; "
                     "use std::atomic there when STRESSPRIM_EXPLORE is defined",
@@ -124,6 +148,19 @@ void require_same_build(const std::filesystem::path& plugin, const std::filesyst
       "{} is not the twin that was built with {}; build the plugin again with stressprim_add_plugin, and keep the two "
       "files together",
       twin.string(), plugin.filename().string()));
+}
+
+std::vector<std::string> unseen_code(const std::filesystem::path& module) {
+  const DebugInfo debug_info(module);
+  const std::vector<Function> functions = debug_info.functions();
+  std::set<std::string> unseen;
+  for (const Import& import : unseen_imports(module, debug_info)) unseen.insert(import.library);
+  if (const std::string function = uninstrumented_function(functions); !function.empty())
+    unseen.insert("the library that has " + short_name(function));
+  for (const auto& [pc, mnemonic] : unseen_instructions(debug_info, functions)) {
+    if (!mnemonic.ends_with("fence")) unseen.insert("assembly (" + mnemonic + ")");
+  }
+  return {unseen.begin(), unseen.end()};
 }
 
 std::string unseen_class(const Twin& twin) {

@@ -3,11 +3,13 @@
 // The program runs once as far as its first thread. That process then only forks workers. A worker runs a schedule,
 // puts its memory back and runs the next, until one changes the mappings. If a schedule is about to change anything
 // outside the process, its worker is dropped, and the first process runs that schedule as its only one.
+#include <cinttypes>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
+#include <alloca.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
@@ -50,7 +52,7 @@ void announce() {
 void answer(Outcome& outcome, const Order& order, bool is_last) {
   const bool completed = outcome.ending == Ending::completed;
   if (!completed) ::fflush_unlocked(stdout);
-  if (order.plan.detail != Detail::steps) outcome.trace = {};
+  if (order.plan.detail != Detail::steps && Runtime::instance().execution.simulation() == nullptr) outcome.trace = {};
   Reply reply{.outcome = std::move(outcome), .is_last = is_last};
   if (order.wants_files || !completed || !reply.outcome.races.empty()) reply.files = symbols::loaded_files();
   Wire::send(wire_descriptor, reply);
@@ -182,7 +184,37 @@ void drive_program() {
   room[0] = 0;
 }
 
+void simulate_if_asked(Runtime& runtime) {
+  const char* setting = std::getenv(simulation_variable);
+  if (setting == nullptr) return;
+  SimulationPlan plan;
+  std::sscanf(setting, "%" SCNu64 " %u %" SCNu64 " %" SCNu64, &plan.seed, &plan.cores, &plan.steps,
+              &plan.transfer_time);
+  ::unsetenv(simulation_variable);
+  runtime.cpus = plan.cores;
+  runtime.simulate_program(plan);
+}
+
+using Main = int (*)(int, char**, char**);
+Main programs_main = nullptr;
+
+// Which of main's variables share a line would otherwise depend on the environment's size, and on chance.
+int call_main_on_aligned_stack(int count, char** arguments, char** environment) {
+  constexpr std::uintptr_t page = 4096;
+  void* volatile gap = alloca(reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) % page + page);
+  const int status = programs_main(count, arguments, environment);
+  return gap != nullptr ? status : 0;
+}
+
 }  // namespace
+
+extern "C" int __libc_start_main(Main main, int count, char** arguments, void* a, void* b, void* c, void* d) {
+  const bool simulates =
+      observer != nullptr ? observer->execution.simulation() != nullptr : std::getenv(simulation_variable) != nullptr;
+  programs_main = main;
+  return STRESSPRIM_REAL(__libc_start_main)(simulates ? call_main_on_aligned_stack : main, count, arguments, a, b, c,
+                                            d);
+}
 
 extern "C" pid_t getpid() noexcept { return first_process != 0 ? first_process : STRESSPRIM_REAL(getpid)(); }
 
@@ -222,7 +254,7 @@ void enter_program() {
   ::mallopt(M_MMAP_MAX, 0);
   ::mallopt(M_TRIM_THRESHOLD, -1);
   grow_stack();
-  Heap::capacity = std::size_t{8} << 30;
+  Heap::capacity = Heap::large_capacity;
   Heap::fresh_byte = 0;
   ::on_exit(
       [](int status, void*) {
@@ -241,7 +273,11 @@ void enter_program() {
                           coverage_descriptor, 0);
   if (coverage == MAP_FAILED) throw engine::HarnessError("the explorer could not reserve memory; raise ulimit -v");
   if (mode != Mode::under_debugger) ::close(coverage_descriptor);
+  // A pool's size would otherwise depend on the machine, and so would its schedules.
+  runtime.cpus = 4;
   runtime.adopt_program(drive_program, detail, *static_cast<Coverage*>(coverage));
+  const ObserverScope unobserved(nullptr);
+  simulate_if_asked(runtime);
 }
 
 }  // namespace stressprim::explore

@@ -112,6 +112,10 @@ std::vector<std::string> Launcher::environment(Detail detail) const {
                                     "LD_PRELOAD=" + results::join(preloads_, " ") + ' ' + value_of("LD_PRELOAD"),
                                     "LD_LIBRARY_PATH=" + folders + (folders.empty() ? "" : ":") + own_folder,
                                     "LD_BIND_NOW=1"};  // or every schedule would look the same symbols up again
+  if (const auto& plan = simulation_) {
+    settings.push_back(
+        fmt::format("{}={} {} {} {}", simulation_variable, plan->seed, plan->cores, plan->steps, plan->transfer_time));
+  }
   const std::size_t own = settings.size();
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);

@@ -28,6 +28,8 @@ class Launcher final : public Executor {
   // A schedule may take up to `timeout`. `keep_alive` is called meanwhile.
   void set_patience(std::chrono::nanoseconds timeout, std::function<void()> keep_alive);
   void set_mode(Mode mode);
+  // Each schedule is then this simulation, and needs a plan with stacks.
+  void simulate(const SimulationPlan& plan) { simulation_ = plan, set_mode(Mode::one_schedule); }
   [[nodiscard]] Mode mode() const { return mode_; }
   // The next schedule gets a fresh process.
   void stop();
@@ -60,6 +62,7 @@ class Launcher final : public Executor {
   std::chrono::nanoseconds timeout_ = std::chrono::seconds(60);
   std::function<void()> keep_alive_ = [] {};
   Mode mode_ = Mode::many_schedules;
+  std::optional<SimulationPlan> simulation_;
   Detail detail_ = Detail::none;
   int output_;
   int children_;

@@ -29,6 +29,9 @@ inline constexpr int coverage_descriptor = own_descriptors + 2;
 inline constexpr const char* mode_variable = "STRESSPRIM_RUNTIME";
 enum class Mode { many_schedules, one_schedule, under_debugger };
 
+// Set for a simulation, which must place the program's first block: the four numbers of its SimulationPlan.
+inline constexpr const char* simulation_variable = "STRESSPRIM_SIMULATION";
+
 struct Order {
   Plan plan;
   bool wants_files = false;
@@ -122,9 +125,11 @@ class Wire {
   void part(Fault& all) { (*this)(all.kind, all.message, all.evidence, all.signal); }
   void part(Race& all) { (*this)(all.number, all.fault); }
   void part(symbols::LoadedFile& all) { (*this)(all.path, all.base, all.start, all.end); }
+  void part(LineProfile& all) { (*this)(all.transfers, all.lines, all.busiest, all.touches); }
   void part(Outcome& all) {
     (*this)(static_cast<Counts&>(all), all.ending, all.fault, all.races, all.schedule, all.trace.steps,
-            all.trace.frames, static_cast<Findings&>(all.run), all.run.events, all.run.initial_values, all.focus);
+            all.trace.frames, static_cast<Findings&>(all.run), all.run.events, all.run.initial_values, all.focus,
+            all.profile.totals, all.profile.lines, all.profile.locks);
   }
   void part(Reply& all) { (*this)(all.process, all.outcome, all.files, all.is_last, all.needs_own_process); }
 

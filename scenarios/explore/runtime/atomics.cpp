@@ -35,9 +35,7 @@ void Memory::write(Location& location, Step step, std::size_t size, Word value) 
 }
 
 Word Memory::load(void* address, std::size_t size, std::memory_order order) {
-  if (Guide* guide = execution_.guide()) {
-    return access_in_graph(*guide, address, size, {.order_otherwise = order, .kind = Event::read}).first;
-  }
+  if (takes_requests()) return request_access(address, size, {.order_otherwise = order, .kind = Event::read}).first;
   execution_.pause_at(address);
   Location& place = location(address, size);
   Step step{Action::load, address, 0, order, choose_age(place, Choice::stale_read, order)};
@@ -50,8 +48,8 @@ Word Memory::load(void* address, std::size_t size, std::memory_order order) {
 }
 
 void Memory::store(void* address, std::size_t size, Word value, std::memory_order order) {
-  if (Guide* guide = execution_.guide()) {
-    access_in_graph(*guide, address, size, {.value = value, .order = order, .kind = Event::write});
+  if (takes_requests()) {
+    request_access(address, size, {.value = value, .order = order, .kind = Event::write});
     return;
   }
   execution_.pause_at(address);
@@ -63,8 +61,7 @@ void Memory::store(void* address, std::size_t size, Word value, std::memory_orde
 }
 
 Word Memory::update(void* address, std::size_t size, Update update, Word operand, std::memory_order order) {
-  if (Guide* guide = execution_.guide())
-    return access_in_graph(*guide, address, size, operation(update, operand, order)).first;
+  if (takes_requests()) return request_access(address, size, operation(update, operand, order)).first;
   execution_.pause_at(address);
   Location& place = location(address, size);
   const Step step{Action::update, address, 0, order,
@@ -77,11 +74,11 @@ Word Memory::update(void* address, std::size_t size, Update update, Word operand
 }
 
 bool Memory::compare_exchange(void* address, std::size_t size, Exchange& exchange) {
-  if (Guide* guide = execution_.guide()) {
+  if (takes_requests()) {
     Event request = operation(Update::exchange_if_expected, exchange.desired, exchange.success, exchange.expected);
     request.order_otherwise = exchange.failure;
     request.may_be_spurious = exchange.weak;
-    const auto [found, succeeds] = access_in_graph(*guide, address, size, request);
+    const auto [found, succeeds] = request_access(address, size, request);
     exchange.expected = found;
     return succeeds;
   }
@@ -109,6 +106,11 @@ bool Memory::compare_exchange(void* address, std::size_t size, Exchange& exchang
   }
   exchange.expected = found;
   return succeeds;
+}
+
+std::pair<Word, bool> Memory::request_access(void* address, std::size_t size, const Event& request) {
+  if (Simulation* simulation = execution_.simulation()) return simulation->atomic_access(address, size, request);
+  return access_in_graph(*execution_.guide(), address, size, request);
 }
 
 std::pair<Word, bool> Memory::access_in_graph(Guide& guide, void* address, std::size_t size, Event request) {
@@ -153,7 +155,7 @@ std::pair<Word, bool> Memory::access_in_graph(Guide& guide, void* address, std::
 }
 
 void Memory::fence(std::memory_order order) {
-  if (order == std::memory_order_relaxed) return;
+  if (order == std::memory_order_relaxed || execution_.simulation() != nullptr) return;
   Guide* guide = execution_.guide();
   guide != nullptr ? guide->fence(order) : execution_.pause();
   model_.fence(execution_.current(), order);
@@ -175,6 +177,7 @@ void Memory::signal_fence() {
 }
 
 void Memory::process_barrier() {
+  if (Simulation* simulation = execution_.simulation()) return simulation->process_barrier();
   if (Guide* guide = execution_.guide()) {
     execution_.outcome().run.has_process_barrier = true;
     fence(std::memory_order_seq_cst);
@@ -195,6 +198,7 @@ void Memory::process_barrier() {
 }
 
 std::uint64_t Memory::peek_futex(void* address, unsigned size) {
+  if (execution_.simulation() != nullptr) return static_cast<std::uint64_t>(read_word(address, size));
   touch(address);
   Location& place = location(address, size);
   model_.read(place, 0, execution_.current(), std::memory_order_relaxed);

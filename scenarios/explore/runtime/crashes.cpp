@@ -54,7 +54,7 @@ void Runtime::on_signal(int signal, siginfo_t* details, void* context) {
   observer = nullptr;
   Runtime& self = instance();
   Execution& execution = self.execution;
-  if (execution.has_ended() || (self.trial_ == nullptr && !self.runs_program_)) {
+  if (execution.has_ended() || !self.runs_code()) {
     if (signal == stuck_signal) return;
     std::signal(signal, SIG_DFL);
     std::raise(signal);
@@ -74,7 +74,7 @@ void Runtime::on_signal(int signal, siginfo_t* details, void* context) {
 void Runtime::on_terminate() {
   observer = nullptr;
   Runtime& self = instance();
-  if (self.trial_ == nullptr && !self.runs_program_) __gnu_cxx::__verbose_terminate_handler();
+  if (!self.runs_code()) __gnu_cxx::__verbose_terminate_handler();
   self.execution.stand_at(reinterpret_cast<std::uintptr_t>(__builtin_return_address(0)), false);
   self.execution.fail_here("crash",
                            self.execution.name() + " called std::terminate" +

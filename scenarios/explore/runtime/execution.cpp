@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include <stressprim/scenarios/explore/runtime/guide.hpp>
+#include <stressprim/scenarios/explore/simulation/simulation.hpp>
 
 namespace stressprim::explore {
 namespace {
@@ -75,18 +76,16 @@ void Execution::follow(Scheduler& scheduler, const Conditions& conditions, Guide
   yields_to_ignore_ = conditions.ignored_yields;
 }
 
-TracedStep Execution::trace(const Step& step, const Site& site) {
-  TracedStep traced{step, site, {}, is_alone()};
-  const auto* address = static_cast<const std::byte*>(step.address);
+Object Execution::object_at(const void* address) {
   if (Heap::contains(address)) {
     const Heap::Block& block = heap_.block_at(address);
-    traced.object = {Object::Kind::heap, static_cast<std::size_t>(address - block.start), block.size, block.allocated};
+    const auto offset = static_cast<std::size_t>(static_cast<const std::byte*>(address) - block.start);
+    return {Object::Kind::heap, offset, block.size, block.allocated};
   }
   for (const Actor& actor : std::span(actors_).first(used_actors_)) {
-    if (actor.has_on_stack(address))
-      traced.object = {.kind = Object::Kind::stack, .allocation = {.thread = actor.thread}};
+    if (actor.has_on_stack(address)) return {.kind = Object::Kind::stack, .allocation = {.thread = actor.thread}};
   }
-  return traced;
+  return {};
 }
 
 Evidence Execution::evidence(const Step& step, const Site& site, std::string role) {
@@ -97,6 +96,7 @@ void Execution::did(const Step& step, bool progress) {
   Actor& actor = actors_[current_];
   actor.last_step = step;
   actor.last_site = site();
+  if (simulation_ != nullptr) return simulation_->did(step);
   if (is_starting()) return;
   const std::array<std::uint8_t, 4> essence{static_cast<std::uint8_t>(current_), static_cast<std::uint8_t>(step.action),
                                             static_cast<std::uint8_t>(step.order), static_cast<std::uint8_t>(step.age)};
@@ -128,6 +128,8 @@ void Execution::did(const Step& step, bool progress) {
 
 unsigned Execution::choose(Choice choice, unsigned alternatives) {
   if (alternatives < 2 || is_starting()) return 0;
+  if (simulation_ != nullptr)
+    return choice == Choice::any ? static_cast<unsigned>(simulation_->random().below(alternatives)) : 0;
   if (guide_ != nullptr) return is_alone() ? 0 : guide_->choose(choice, alternatives);
   const Moment moment{current_, actors_[current_].turns};
   ++outcome_.decisions;
@@ -168,6 +170,7 @@ void Execution::consider_suspension() {
 }
 
 void Execution::pause(bool yielding) {
+  if (simulation_ != nullptr) return simulation_->pause(yielding);
   if (guide_ != nullptr) {
     plain_accesses_ = 0;
     if (is_alone()) check_limits();
@@ -225,6 +228,7 @@ void Execution::skip(VirtualTime time) {
 VirtualTime Execution::read_clock() {
   constexpr std::array<VirtualTime, 4> leaps{0, one_second / 100'000, one_second / 1000, skippable_time};
   if (guide_ != nullptr) return guide_->read_clock();
+  if (simulation_ != nullptr) return simulation_->read_clock(), now_;
   pause();
   const VirtualTime leap = std::min(leaps[choose(Choice::spurious_event, leaps.size())], skippable_ / 2);
   skip(leap);
@@ -348,6 +352,7 @@ void Execution::unblock(ActorId actor) {
   runnable_.add(actor);
   blocked_.remove(actor);
   timed_.remove(actor);
+  if (simulation_ != nullptr) queue_turn(actor, now_ + 1);
 }
 
 unsigned Execution::wake(const void* address, unsigned count) {
@@ -369,6 +374,7 @@ void Execution::wake_actor(ActorId actor, const void* address) {
 unsigned Execution::note_notification(const void* address, unsigned woken) {
   constexpr std::ptrdiff_t most_searched = 32;
   did({Action::notify, address, woken}, true);
+  if (simulation_ != nullptr) return woken;
   const auto recent = notifications_.end() - std::min(most_searched, std::ssize(notifications_));
   const auto same =
       std::find_if(recent, notifications_.end(), [&](const auto& one) { return one.first.address == address; });
@@ -389,6 +395,7 @@ void Execution::start(ActorId actor, int thread, std::uintptr_t kind) {
   if (kind != 0) actors_[actor].waiting_since = now_;
   kinds_[actor] = kind;
   runnable_.add(actor);
+  if (simulation_ != nullptr) queue_turn(actor, now_ + 1);
   ++unjoined_;
   outcome_.most_threads = std::max(outcome_.most_threads, living_actors());
 }
@@ -423,6 +430,7 @@ void Execution::report_focus() {
 void Execution::end(Ending ending, Fault fault) {
   ended_ = true;
   if (guide_ != nullptr) guide_->report();
+  if (simulation_ != nullptr) outcome_.profile = simulation_->profile();
   if (!uses_.empty()) report_focus();
   outcome_.ending = ending;
   outcome_.fault = std::move(fault);

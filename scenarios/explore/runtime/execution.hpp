@@ -18,6 +18,7 @@
 namespace stressprim::explore {
 
 class Guide;
+class Simulation;
 
 class Execution {
  public:
@@ -59,6 +60,9 @@ class Execution {
   void set_registers(const std::byte* saved) { here_.registers = saved; }
   [[nodiscard]] const std::byte* registers() const { return here_.registers; }
   [[nodiscard]] const std::byte* stack_end() const { return actors_[current_].stack_end; }
+  [[nodiscard]] bool is_on_own_stack(const void* address) const { return actors_[current_].has_on_stack(address); }
+  [[nodiscard]] bool is_in_instrumented_code() const { return here_.instrumented; }
+  [[nodiscard]] Object object_at(const void* address);
   [[nodiscard]] Detail detail() const { return detail_; }
   void enter_function(std::uintptr_t return_pc) { frame_ = calls_.child(frame_, return_pc); }
   void leave_function() { frame_ = outcome_.trace.frames[frame_].caller; }
@@ -134,6 +138,12 @@ class Execution {
   void time_out(ActorId actor);
   [[noreturn]] void fail_at_standstill();
 
+  // From now on, and for good, it decides who runs.
+  void simulate(Simulation& simulation) { simulation_ = &simulation; }
+  [[nodiscard]] Simulation* simulation() const { return simulation_; }
+  // For that: the current actor has run for so long since its last turn began. Returns at its next.
+  void take_turn(VirtualTime used);
+
   [[noreturn]] void end(Ending ending, Fault fault = {});
   [[noreturn]] void fail(Fault fault) { end(Ending::failed, std::move(fault)); }
   // Ends with the reason why the code cannot be explored, and the stack that led there.
@@ -182,7 +192,17 @@ class Execution {
     const std::byte* registers = nullptr;
   };
 
-  TracedStep trace(const Step& step, const Site& site);
+  struct Turn {
+    auto operator<=>(const Turn&) const = default;
+
+    VirtualTime time;
+    std::uint64_t number;
+    ActorId actor;
+  };
+
+  TracedStep trace(const Step& step, const Site& site) { return {step, site, object_at(step.address), is_alone()}; }
+  void queue_turn(ActorId actor, VirtualTime time);
+  void end_due_waits();
   void check_limits();
   void report_focus();
   void consider_suspension();
@@ -206,6 +226,10 @@ class Execution {
   Carriers* carriers_ = nullptr;
   Scheduler* scheduler_ = nullptr;
   Guide* guide_ = nullptr;
+  Simulation* simulation_ = nullptr;
+  std::vector<Turn> turns_;  // a heap of the other actors that can run in it
+  std::uint64_t queued_turns_ = 0;
+  VirtualTime next_deadline_ = no_deadline;  // or earlier
   Scale scale_ = Scale::calls;
   Detail detail_ = Detail::none;
   Outcome outcome_;

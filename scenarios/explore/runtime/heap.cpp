@@ -54,6 +54,18 @@ Heap::Block* Heap::place(std::size_t& top, std::size_t origin, std::size_t room,
   return &blocks_.emplace_back(Block{arena_ + start, size, true});
 }
 
+std::byte* Heap::set_aside(std::size_t size, std::size_t alignment) {
+  const std::size_t start = round_up(top_, alignment);
+  if (start + size > capacity) return nullptr;
+  top_ = start + size;
+  return arena_ + start;
+}
+
+Heap::Block& Heap::add_block(std::byte* start, std::size_t size, std::size_t footprint) {
+  std::fill_n(owners_ + (start - arena_) / granule, footprint / granule, static_cast<std::uint32_t>(blocks_.size()));
+  return blocks_.emplace_back(Block{start, size, true});
+}
+
 bool Heap::revive(Block& block, std::size_t size, std::size_t alignment) {
   if (block.size != size || reinterpret_cast<std::uintptr_t>(block.start) % alignment != 0) return false;
   block.live = true;

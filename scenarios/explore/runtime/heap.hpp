@@ -23,7 +23,8 @@ inline bool lies_in(const void* address, std::span<const Bytes> ranges) {
 
 class Heap {
  public:
-  // A whole program gets more, before the heap is made.
+  // A whole program or a real workload gets this much, before the heap is made.
+  static constexpr std::size_t large_capacity = std::size_t{8} << 30;
   static inline std::size_t capacity = std::size_t{256} << 20;
   static inline int fresh_byte = 0xa5;
 
@@ -55,6 +56,9 @@ class Heap {
   // the upper half.
   Block* allocate_in_lane(std::size_t lane, std::size_t size, std::size_t alignment);
   static std::size_t lane_size() { return capacity / 2 / lanes; }
+  // For another allocator: room that is aligned within the heap, or null, and then each block in it.
+  std::byte* set_aside(std::size_t size, std::size_t alignment);
+  Block& add_block(std::byte* start, std::size_t size, std::size_t footprint);
   // Brings `block` back to life if it has this size and alignment.
   static bool revive(Block& block, std::size_t size, std::size_t alignment);
   static void release(Block& block);

@@ -19,6 +19,9 @@ class Image {
   // Takes the whole process for the code under test, with the libraries that it has by now.
   void take_all();
 
+  // What other libraries do for a twin counts as its own from now on, so it can no longer be put back.
+  void hold_all() { start_ = 0, end_ = UINTPTR_MAX; }
+
   [[nodiscard]] std::uintptr_t base() const { return base_; }
   [[nodiscard]] bool holds(std::uintptr_t address) const { return address >= start_ && address < end_; }
 

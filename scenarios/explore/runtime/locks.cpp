@@ -50,6 +50,7 @@ bool Locks::lock(const void* address, Hold hold, VirtualTime deadline) {
   Lock& lock = find(address);
   const bool writers_first = hold == Hold::shared_after_writers;
   if (writers_first) hold = Hold::shared;
+  lock.has_readers |= hold == Hold::shared;
   Guide* guide = execution_.guide();
   if (guide != nullptr && writers_first) execution_.outcome().limits |= Limit::waiting_writer;
   if (guide != nullptr ? !lock_in_graph(*guide, lock, hold, deadline)
@@ -80,8 +81,11 @@ Hold Locks::release(Lock& lock, bool changed) {
   if (held == lock.holders.end())
     execution_.fail_here("bad-unlock", execution_.name() + " unlocks what it does not hold");
   lock.holders.erase(held);
-  (lock.hold == Hold::shared ? lock.from_readers : lock.from_writers).join(model_.knowledge(actor));
-  if (lock.holders.empty() && guide == nullptr) execution_.wake(lock.address);
+  const bool is_simulated = execution_.simulation() != nullptr;
+  if (!is_simulated) (lock.hold == Hold::shared ? lock.from_readers : lock.from_writers).join(model_.knowledge(actor));
+  // A real mutex wakes one waiter. A search wakes all, and so leaves the choice to its scheduler.
+  if (lock.holders.empty() && guide == nullptr)
+    execution_.wake(lock.address, is_simulated && !lock.has_readers ? 1 : max_actors);
   if (lock.starving != 0) execution_.give_way_next();
   execution_.did({Action::unlock, lock.address}, true);
   return lock.hold;

@@ -74,6 +74,7 @@ class Locks {
     unsigned waiting_writers = 0;
     unsigned starving = 0;  // waiters who keep finding it taken again, which a loop could do to them for ever
     Hold hold = Hold::exclusive;
+    bool has_readers = false;                        // at some time
     bool is_awaited = false;                         // for a change, at some time
     std::map<ActorId, std::vector<Stamp>> arrivals;  // at a barrier, in a graph
     Knowledge from_writers;

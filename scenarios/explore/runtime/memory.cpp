@@ -128,6 +128,7 @@ void Memory::check(const Step& step, std::size_t size, bool writes, bool atomic)
 
 void Memory::plain_access(const void* address, std::size_t size, bool writes) {
   if (size == 0) return;
+  if (Simulation* simulation = execution_.simulation()) return simulation->plain_access(address, size, writes);
   const bool is_racy =
       !racy_pcs_.empty() && !execution_.is_alone() && std::ranges::binary_search(racy_pcs_, execution_.pc());
   is_racy ? execution_.pause_at(address) : execution_.spend();
@@ -147,7 +148,9 @@ void Memory::plain_access(const void* address, std::size_t size, bool writes) {
   if (is_racy) execution_.did({writes ? Action::racy_write : Action::racy_read, address, size}, writes);
 }
 
-void Memory::touch(const void* object) { check({Action::read, object, 1}, 1, false, true); }
+void Memory::touch(const void* object) {
+  if (execution_.simulation() == nullptr) check({Action::read, object, 1}, 1, false, true);
+}
 
 Heap::Block* Memory::reuse(std::size_t size, std::size_t alignment) {
   const Reuse policy = forces_reuse_ ? Reuse::newest : execution_.conditions().reuse;
@@ -172,19 +175,20 @@ Heap::Block* Memory::reuse(std::size_t size, std::size_t alignment) {
 
 void* Memory::allocate(std::size_t size, std::size_t alignment) {
   execution_.novelty().allocate(size);
-  Heap::Block* block = reuse(size, alignment);
+  Simulation* simulation = execution_.simulation();
+  Heap::Block* block = simulation != nullptr ? simulation->allocate(size, alignment) : reuse(size, alignment);
   const ActorId actor = execution_.current();
   const bool has_lane = execution_.is_guided() && actor != main_actor;
-  if (block == nullptr)
+  if (block == nullptr && simulation == nullptr)
     block = has_lane ? heap_.allocate_in_lane(actor, size, alignment) : heap_.allocate(size, alignment);
   if (block == nullptr) {
     // No heap could give this, and the code may be meant to cope.
     constexpr std::size_t absurd_size = std::size_t{1} << 40;
     if (size >= absurd_size) return nullptr;
-    execution_.refuse("it allocates more than " +
-                      std::to_string((has_lane ? Heap::lane_size() : Heap::capacity) >> 20) +
-                      (has_lane ? " MiB on a thread" : " MiB") +
-                      " in a schedule; give it smaller sizes when STRESSPRIM_EXPLORE is defined");
+    execution_.refuse(
+        "it allocates more than " + std::to_string((has_lane ? Heap::lane_size() : Heap::capacity) >> 20) +
+        (has_lane ? " MiB on a thread" : " MiB") +
+        (simulation != nullptr ? "" : " in a schedule; give it smaller sizes when STRESSPRIM_EXPLORE is defined"));
   }
   block->allocated = execution_.site();
   if (Guide* guide = execution_.guide()) guide->note_change(block->start);
@@ -201,6 +205,10 @@ void Memory::deallocate(void* address) {
         {"double-free",
          execution_.name() + " frees a block of " + bytes_text(block.size) + " a second time",
          {execution_.evidence(step, block.freed, "frees it"), execution_.evidence(step, "frees it again")}});
+  }
+  if (Simulation* simulation = execution_.simulation()) {
+    block.freed = execution_.site();
+    return simulation->deallocate(block);
   }
   Access access = access_now(step, true, false);
   access.bytes = 0xff;
@@ -224,6 +232,7 @@ void Memory::deallocate(void* address) {
 }
 
 void Memory::forget(Bytes block) {
+  if (execution_.simulation() != nullptr) return;
   shadow_.for_each_cell(reinterpret_cast<std::uintptr_t>(block.data()), block.size(),
                         [](Shadow::Cell& cell) { cell = {}; });
 }

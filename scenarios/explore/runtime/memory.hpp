@@ -1,4 +1,5 @@
-// Every access of the code under test to memory, checked against the heap and for races.
+// Every access of the code under test to memory, checked against the heap and for races, or else handed to a
+// simulation.
 #pragma once
 
 #include <unordered_set>
@@ -8,6 +9,7 @@
 #include <stressprim/scenarios/explore/runtime/heap.hpp>
 #include <stressprim/scenarios/explore/runtime/image.hpp>
 #include <stressprim/scenarios/explore/runtime/shadow.hpp>
+#include <stressprim/scenarios/explore/simulation/simulation.hpp>
 
 namespace stressprim::explore {
 
@@ -87,7 +89,12 @@ class Memory {
   Location& location(void* address, std::size_t size);
   std::uint16_t choose_age(Location& place, Choice choice, std::memory_order order);
   void write(Location& location, Step step, std::size_t size, Word value);
-  // Returns the value that was found, and whether it wrote.
+  // Whether each access is made from an Event, by a guide or a simulation.
+  [[nodiscard]] bool takes_requests() const {
+    return execution_.simulation() != nullptr || execution_.guide() != nullptr;
+  }
+  // These return the value that was found, and whether it wrote.
+  std::pair<Word, bool> request_access(void* address, std::size_t size, const Event& request);
   std::pair<Word, bool> access_in_graph(Guide& guide, void* address, std::size_t size, Event request);
   void meet_barriers(Guide& guide, ActorId actor);
   Heap::Block* reuse(std::size_t size, std::size_t alignment);

@@ -7,6 +7,7 @@
 
 #include <stressprim/scenarios/explore/runtime/scheduler.hpp>
 #include <stressprim/scenarios/explore/runtime/trace.hpp>
+#include <stressprim/scenarios/explore/simulation/profile.hpp>
 
 namespace stressprim::explore {
 
@@ -98,6 +99,7 @@ struct Outcome : Counts {
   Schedule schedule;
   Trace trace;
   GuidedRun run;
+  Profile profile;                         // of a simulation
   Focus focus;                             // if the plan asked for one
   std::vector<std::uint32_t> thresholds;   // likewise: the calls of `before` that did something for the first time
   const void* heap_before_past = nullptr;  // its end, before those calls

@@ -169,6 +169,21 @@ Outcome& Runtime::run(Trial& trial, const Plan& plan, Scheduler& scheduler) {
   return execution.outcome();
 }
 
+Outcome& Runtime::simulate(const SimulationPlan& plan, const std::function<void()>& body) {
+  const std::unique_ptr<Scheduler> plain = make_scheduler({});
+  image_.hold_all();
+  model.reset();
+  threads.reset(0, 1);
+  actors_.resize(main_actor + 1);
+  execution.reset(*carriers_, Execution::Scale::program, Detail::stacks);
+  execution.follow(*plain, {});
+  follows_plan_ = true;
+  simulate_program(plan);
+  simulated_body_ = &body;
+  carriers_->run();
+  return execution.outcome();
+}
+
 void Runtime::adopt_program(void (*driver)(), Detail detail, Coverage& coverage) {
   runs_program_ = true;
   execution.novelty().use(coverage);
@@ -216,11 +231,12 @@ pid_t Runtime::thread_id() {
 void Runtime::act(ActorId actor) {
   Runtime& self = instance();
   if (self.actors_.size() <= actor) self.actors_.resize(actor + 1U);
-  while (true) {
+  // In a simulation, storage that a library gets on first use must come from the thread's own heap.
+  for (bool is_fresh = self.execution.simulation() != nullptr;; is_fresh = false) {
     observer = nullptr;
     forget_exceptions();
     if (self.runs_program_) self.image_.take_all();
-    self.actors_[actor] = {self.image_.reset_thread_locals()};
+    self.actors_[actor] = {is_fresh ? Bytes() : self.image_.reset_thread_locals()};
     const bool is_warm = self.execution.conditions().warm && self.trial_ != nullptr && actor < self.trial_->threads();
     if (is_warm) self.restore_thread_locals();
     if (actor != main_actor && !is_warm) self.thread_exit.forget(actor);
@@ -322,6 +338,13 @@ void Runtime::await_threads() {
 }
 
 void Runtime::play_main() {
+  if (simulated_body_ != nullptr) {
+    {
+      const ObserverScope observed(this);
+      (*simulated_body_)();
+    }
+    execution.end(Ending::completed);
+  }
   set_up();
   calling_threads_ = running_threads_ = trial_->threads();
   if (execution.is_guided()) guide.mark();

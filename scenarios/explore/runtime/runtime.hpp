@@ -54,6 +54,12 @@ class Runtime {
   Outcome& run(Trial& trial, const Plan& plan) { return run(trial, plan, *make_scheduler(plan)); }
   Outcome& run(Trial& trial, const Plan& plan, Scheduler& scheduler);
 
+  // In place of any `run`, and only once: runs `body` on the main actor, and the threads that it starts, as a
+  // Simulation.
+  Outcome& simulate(const SimulationPlan& plan, const std::function<void()>& body);
+  // The same for a program, straight after `adopt_program`.
+  void simulate_program(const SimulationPlan& plan) { execution.simulate(*new Simulation(execution, heap, plan)); }
+
   // Makes the calling thread the main actor of a whole program, which runs on unchecked. `driver` starts when it first
   // starts a thread, or ends before that, and may then call `resume` once.
   void adopt_program(void (*driver)(), Detail detail, Coverage& coverage);
@@ -90,6 +96,9 @@ class Runtime {
     return execution.evidence({.action = Action::fault, .value = 1}, actors_[execution.current()].last_throw,
                               "throws, and nothing catches it");
   }
+
+  // How many the code is told that there are; 0 for the machine's own number.
+  unsigned cpus = 0;
 
   // Of a program: it has changed what cannot be put back in this process.
   bool changed_mappings = false;
@@ -130,6 +139,7 @@ class Runtime {
     bool is_warm = false;
   };
 
+  [[nodiscard]] bool runs_code() const { return trial_ != nullptr || runs_program_ || simulated_body_ != nullptr; }
   void choose_carriers(Switching switching);
   void follow_plan();
   void before_threads();
@@ -166,6 +176,7 @@ class Runtime {
   std::size_t running_threads_ = 0;  // of the trial
   std::size_t calling_threads_ = 0;
   Trial* trial_ = nullptr;
+  const std::function<void()>* simulated_body_ = nullptr;
   std::atomic<std::uint64_t> schedules_ = 0;
 };
 

@@ -77,25 +77,6 @@ std::vector<engine::CaseGroup> plan_explorations(const engine::Catalog& catalog,
   return groups;
 }
 
-void refuse_what_only_plugins_have(const ExploreOptions& options) {
-  const SelectionText& typed = options.text;
-  const std::pair<const char*, bool> absent[] = {
-      {"--impl", typed.implementations.empty()}, {"--plugin", options.plugins.empty()},
-      {"--suite", options.suite.empty()},        {"--threads", typed.threads.empty()},
-      {"--set", options.settings.empty()},       {"--input", typed.input.empty()},
-      {"--calls", options.calls.empty()},        {"--warm", !options.warm}};
-  for (const auto& [option, is_absent] : absent) {
-    if (is_absent) continue;
-    throw engine::BadInput(
-        fmt::format("{} does not go with a program ({}); the program's own arguments follow its name", option,
-                    options.command.front()));
-  }
-  if (!typed.primitive.empty()) {
-    throw engine::BadInput(fmt::format("explore takes a primitive ({}) or a program ({}), not both", typed.primitive,
-                                       options.command.front()));
-  }
-}
-
 class ExploreRun {
  public:
   ExploreRun(ExploreOptions options, Observer& observer) : options_(std::move(options)), observer_(observer) {
@@ -174,7 +155,10 @@ class ExploreRun {
   }
 
   results::Report explore_program() {
-    refuse_what_only_plugins_have(options_);
+    refuse_selection(options_, options_.command.front(),
+                     {{"--threads", !options_.text.threads.empty()},
+                      {"--calls", !options_.calls.empty()},
+                      {"--warm", options_.warm}});
     const ParsedOptions parsed(options_);
     const Invocation invocation = invocation_of(options_.command);
     protect_input(invocation.executable);
@@ -182,18 +166,11 @@ class ExploreRun {
     const ProgramTests listed = list_tests(invocation, parsed.timeout);
     warnings_.insert(warnings_.end(), listed.warnings.begin(), listed.warnings.end());
 
-    const std::string file = std::filesystem::path(invocation.executable).filename();
-    const std::string prefix = fmt::format("{}/{}/{}", results::program_primitive, explored_scenario, file);
     std::map<std::string, const Invocation*> by_id;
     const Jobs jobs = plan_searches(parsed, [&](const Entry& entry) {
       std::vector<engine::CaseGroup> groups;
       for (const ProgramTest& test : listed.tests) {
-        const engine::CaseSpec spec{.id = test.name.empty() ? prefix : prefix + '/' + test.name,
-                                    .primitive = std::string(results::program_primitive),
-                                    .scenario = explored_scenario,
-                                    .implementation = file,
-                                    .kind = "plugin",
-                                    .seed = entry.selection.seed};
+        const engine::CaseSpec spec = test_case(test, explored_scenario, entry.selection.seed);
         by_id[spec.id] = &test.invocation;
         groups.push_back({spec});
       }

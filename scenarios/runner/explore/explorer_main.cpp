@@ -1,5 +1,5 @@
-// stressprim-explorer: the child process of `explore` and `replay`. It is a program of its own because its hooks
-// replace parts of libc, which must never be true of a program that measures.
+// stressprim-explorer: the child process of `explore`, `replay` and `contention`. It is a program of its own because
+// its hooks replace parts of libc, which must never be true of a program that measures.
 #include <cstdio>
 #include <string_view>
 
@@ -7,10 +7,11 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
-#include <stressprim/results/report/json.hpp>
+#include <stressprim/scenarios/explore/contention/contention.hpp>
 #include <stressprim/scenarios/explore/plugin/plugin_explorer.hpp>
 #include <stressprim/scenarios/explore/program/inspection.hpp>
 #include <stressprim/scenarios/explore/program/program_explorer.hpp>
+#include <stressprim/scenarios/runner/process/messages.hpp>
 #include <stressprim/scenarios/runner/process/serve.hpp>
 
 namespace stressprim::runner {
@@ -87,6 +88,20 @@ Json replay_request(Server& server, Field arguments) {
   return {{"schedule_hash", repeat.schedule_hash}, {"failure", repeat.failure}};
 }
 
+Json contention_request(Server& server, Field arguments) {
+  const explore::SimulationPlan plan{arguments.at("seed").count(), static_cast<unsigned>(arguments.at("cores").count()),
+                                     arguments.at("steps").count(), arguments.at("transfer_ns").count()};
+  const Field target = arguments.at("target");
+  results::Case simulated =
+      target.find("executable")
+          ? explore::simulate_program(command_of(target), plan, std::chrono::nanoseconds(server.timeout()),
+                                      watch_of(server))
+          : explore::simulate_workload({target.at("primitives").text(), target.at("workload").text()},
+                                       target.get<engine::CaseSpec>("case"), plan, watch_of(server));
+  simulated.id = "simulated";
+  return simulated;
+}
+
 // `replay` becomes this under a debugger, which then stops at the failure.
 int debug(Field arguments) {
   if (arguments.find("executable"))
@@ -109,7 +124,10 @@ int run_explorer(int argc, char** argv) {
   restart_with_fixed_addresses(argv);
   if (argc == 3 && argv[1] == std::string_view("debug"))
     return debug(results::JsonDocument("the arguments", argv[2]).root());
-  return Server::serve({{"list", list_request}, {"explore", explore_request}, {"replay", replay_request}});
+  return Server::serve({{"list", list_request},
+                        {"explore", explore_request},
+                        {"replay", replay_request},
+                        {"contention", contention_request}});
 }
 
 }  // namespace

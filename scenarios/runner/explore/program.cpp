@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <stressprim/results/report/failures.hpp>
+#include <stressprim/results/report/unique_ids.hpp>
 #include <stressprim/scenarios/runner/explore/program.hpp>
 #include <stressprim/scenarios/runner/process/child.hpp>
 #include <stressprim/scenarios/runner/process/interrupt.hpp>
@@ -46,10 +48,9 @@ void require_utf8(const std::string& word) {
 
 ProgramTests read_tests(Field answer, const Invocation& invocation) {
   ProgramTests listed{.warnings = answer.get<std::vector<std::string>>("warnings", {})};
-  std::map<std::string, int> uses;
+  results::UniqueIds ids;
   for (const Field test : answer.at("tests").items()) {
-    std::string name = test.get<std::string>("name", "");
-    if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
+    const std::string name = ids.take(test.get<std::string>("name", ""));
     listed.tests.push_back(
         {name, {invocation.executable, test.get<std::vector<std::string>>("arguments", {}), invocation.directory}});
   }
@@ -80,6 +81,35 @@ Invocation invocation_of(const std::vector<std::string>& command) {
   for (const std::string& word : {invocation.executable, invocation.directory}) require_utf8(word);
   for (const std::string& word : invocation.arguments) require_utf8(word);
   return invocation;
+}
+
+engine::CaseSpec test_case(const ProgramTest& test, const std::string& scenario, std::uint64_t seed) {
+  const std::string file = std::filesystem::path(test.invocation.executable).filename();
+  return {.id = fmt::format("{}/{}/{}{}{}", results::program_primitive, scenario, file, test.name.empty() ? "" : "/",
+                            test.name),
+          .primitive = std::string(results::program_primitive),
+          .scenario = scenario,
+          .implementation = file,
+          .kind = "plugin",
+          .seed = seed};
+}
+
+void refuse_selection(const Options& options, const std::string& program,
+                      std::vector<std::pair<const char*, bool>> others) {
+  const SelectionText& typed = options.text;
+  others.insert(others.begin(), {{"--impl", !typed.implementations.empty()},
+                                 {"--plugin", !options.plugins.empty()},
+                                 {"--suite", !options.suite.empty()},
+                                 {"--set", !options.settings.empty()},
+                                 {"--input", !typed.input.empty()}});
+  for (const auto& [option, is_given] : others) {
+    if (!is_given) continue;
+    throw engine::BadInput(fmt::format(
+        "{} does not go with a program ({}); the program's own arguments follow its name", option, program));
+  }
+  if (!typed.primitive.empty()) {
+    throw engine::BadInput(fmt::format("name a primitive ({}) or a program ({}), not both", typed.primitive, program));
+  }
 }
 
 ProgramTests list_tests(const Invocation& invocation, engine::Nanoseconds timeout) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <stressprim/scenarios/runner/explore/target.hpp>
+#include <stressprim/scenarios/runner/options.hpp>
 
 namespace stressprim::runner {
 
@@ -23,6 +24,13 @@ struct ProgramTests {
   std::vector<ProgramTest> tests;
   std::vector<std::string> warnings;
 };
+
+// What names the test in a report, such as "program/schedules/my_tests/Pool.Grows".
+engine::CaseSpec test_case(const ProgramTest& test, const std::string& scenario, std::uint64_t seed);
+
+// Throws BadInput for any option that selects a primitive or its workloads, and for any of `others` that was given.
+void refuse_selection(const Options& options, const std::string& program,
+                      std::vector<std::pair<const char*, bool>> others = {});
 
 // Asks the explorer. Throws BadInput if the program cannot be explored, or has no test that its arguments select.
 ProgramTests list_tests(const Invocation& invocation, engine::Nanoseconds timeout);

@@ -1,115 +1,52 @@
 // Whether HEAD is slower than BASE, from measurements that are paired in time.
-#include <algorithm>
+#include <list>
 
 #include <fmt/format.h>
 
 #include <stressprim/results/comparison/comparison.hpp>
 #include <stressprim/scenarios/engine/quantities.hpp>
-#include <stressprim/scenarios/runner/gate/gate.hpp>
-#include <stressprim/scenarios/runner/jobs.hpp>
+#include <stressprim/scenarios/runner/contention/simulator.hpp>
+#include <stressprim/scenarios/runner/gate/case.hpp>
+#include <stressprim/scenarios/runner/gate/planner.hpp>
 #include <stressprim/scenarios/runner/output.hpp>
 #include <stressprim/scenarios/runner/procedures.hpp>
-#include <stressprim/scenarios/runner/session.hpp>
 
 namespace stressprim::runner {
 namespace {
 
-// Finds the cases that either side makes of the selections.
-class GatePlanner {
- public:
-  GatePlanner(GateSide& base, GateSide& head) : base_(base), head_(head) {}
+std::unique_ptr<GateSide> make_side(const std::string& role, const std::string& file, const GateOptions& options,
+                                    const ParsedOptions& parsed) {
+  // A benchmark tells of no progress, and its set-up may be slow.
+  constexpr engine::Nanoseconds default_program_timeout = 300'000'000'000;
+  const std::string label = role + " " + file;
+  auto side =
+      benchmark_side(label, file, options.filter, options.timeout.empty() ? default_program_timeout : parsed.timeout);
+  return side ? std::move(side) : stressprim_side(label, file, parsed);
+}
 
-  std::vector<engine::CaseGroup> expand(const Entry& entry) {
-    const std::vector<results::Metric> metrics = metrics_of(entry.text);
-    std::vector<engine::CaseGroup> groups = plan_both(entry.selection);
-    for (const engine::CaseGroup& group : groups) {
-      for (const engine::CaseSpec& spec : group) {
-        if (runs(base_, spec.id) && runs(head_, spec.id)) metrics_[spec.id] = metrics;
-        // A case that only HEAD's plugin has is new, so nothing of that plugin is compared through it.
-        uses_plugin_ = uses_plugin_ || (runs(base_, spec.id) && (is_own(base_, spec.id) || is_own(head_, spec.id)));
-      }
-    }
-    return groups;
+void require_fitting_options(const GateOptions& options, const GateSide& base, const GateSide& head) {
+  if (base.is_program() != head.is_program()) {
+    throw engine::BadInput(fmt::format("{} is a Google Benchmark program, and {} is not",
+                                       (base.is_program() ? base : head).label(),
+                                       (base.is_program() ? head : base).label()));
   }
-
-  // Throws BadInput if no change between the sides could fail the gate.
-  void require_comparison() const {
-    if (!base_has_cases_) {
-      throw engine::BadInput(warnings_.empty() ? base_.label() + " runs none of the selected cases"
-                                               : warnings_.front());
-    }
-    if (const GateSide& side = base_.plugin().empty() ? head_ : base_; !side.plugin().empty() && !uses_plugin_) {
-      throw engine::BadInput(fmt::format(
-          "{}: none of the compared cases is this plugin's; choose its implementations with --impl", side.label()));
-    }
+  if (!head.is_program() && !options.filter.empty())
+    throw engine::BadInput("--filter is for Google Benchmark programs; here, name a primitive and a scenario");
+  if (!head.is_program()) return;
+  const SelectionText& typed = options.text;
+  for (const auto& [option, is_given] : {std::pair{"a primitive's name", !typed.primitive.empty()},
+                                         {"--impl", !typed.implementations.empty()},
+                                         {"--threads", !typed.threads.empty()},
+                                         {"--rate", !typed.rates.empty()},
+                                         {"--input", !typed.input.empty()},
+                                         {"--set", !options.settings.empty()},
+                                         {"--suite", !options.suite.empty()},
+                                         {"--plugin", !options.plugins.empty()}}) {
+    if (is_given)
+      throw engine::BadInput(
+          fmt::format("{} does not go with Google Benchmark programs; select with --filter", option));
   }
-
-  // As when an executable was copied without its lib/ folder, and so loads the other side's.
-  [[nodiscard]] bool compares_a_file_with_itself() const {
-    return !metrics_.empty() && std::all_of(metrics_.begin(), metrics_.end(), [&](const auto& entry) {
-      const std::string module = base_.module_of(entry.first);
-      return !module.empty() && module == head_.module_of(entry.first);
-    });
-  }
-
-  [[nodiscard]] std::size_t comparisons() const {
-    std::size_t sum = 0;
-    for (const auto& [id, metrics] : metrics_) sum += metrics.size();
-    return std::max<std::size_t>(sum, 1);
-  }
-
-  // Those of the last entry that selects the case; none unless both sides run it.
-  [[nodiscard]] std::vector<results::Metric> metrics(const std::string& id) const {
-    const auto found = metrics_.find(id);
-    return found == metrics_.end() ? std::vector<results::Metric>() : found->second;
-  }
-
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
-
- private:
-  static bool runs(const GateSide& side, const std::string& id) {
-    const engine::CaseSpec* spec = side.find(id);
-    return spec != nullptr && spec->skip_reason.empty();
-  }
-
-  static bool is_own(const GateSide& side, const std::string& id) {
-    return !side.plugin().empty() && side.module_of(id) == side.plugin();
-  }
-
-  std::vector<engine::CaseGroup> plan_both(const engine::Selection& selection) {
-    const GateSide::Plan before = base_.plan(selection);
-    GateSide::Plan after = head_.plan(selection);
-    const bool refused = !before.rejection.empty() || !after.rejection.empty();
-    if (refused && selection.implementations.size() > 1) return plan_each_implementation(selection);
-    if (!before.rejection.empty() && !after.rejection.empty()) throw engine::BadInput(after.rejection);
-    if (refused) {
-      warnings_.push_back(fmt::format("{}: {}{}", (before.rejection.empty() ? head_ : base_).label(), before.rejection,
-                                      after.rejection));
-    }
-    for (const engine::CaseGroup& group : before.groups) {
-      for (const engine::CaseSpec& spec : group) base_has_cases_ = base_has_cases_ || spec.skip_reason.empty();
-      after.groups.push_back(group);
-    }
-    return after.groups;
-  }
-
-  // One name that a side does not know must not hide the others from the gate.
-  std::vector<engine::CaseGroup> plan_each_implementation(engine::Selection selection) {
-    std::vector<engine::CaseGroup> groups;
-    for (const std::string& name : std::exchange(selection.implementations, {})) {
-      selection.implementations = {name};
-      for (engine::CaseGroup& group : plan_both(selection)) groups.push_back(std::move(group));
-    }
-    return groups;
-  }
-
-  GateSide& base_;
-  GateSide& head_;
-  bool base_has_cases_ = false;
-  bool uses_plugin_ = false;
-  std::map<std::string, std::vector<results::Metric>> metrics_;
-  std::vector<std::string> warnings_;
-};
+}
 
 void record_sides(Session& session, const GateSide& base, const GateSide& head) {
   results::Report& report = session.report();
@@ -120,35 +57,77 @@ void record_sides(Session& session, const GateSide& base, const GateSide& head) 
   for (const std::string& warning : context_differences(base.context(), head.context())) session.warn(warning);
 }
 
+// The time that the clear cases have left goes to the others. The one that has had least of it goes next.
+void share_spare_time(std::list<GateCase>& open, engine::Nanoseconds spare, Session& session) {
+  std::multimap<engine::Nanoseconds, GateCase*> by_time;
+  for (GateCase& one : open) by_time.emplace(0, &one);
+  session.observer().begin(
+      fmt::format("{} still open, with {:.0f} s to spare", open.size(), static_cast<double>(spare) * 1e-9), 0);
+  while (!by_time.empty()) {
+    auto turn = by_time.extract(by_time.begin());
+    GateCase& one = *turn.mapped();
+    if (!one.is_open() || one.pair_allowance() > spare) {
+      session.add({one.finish()});
+      continue;
+    }
+    const engine::Nanoseconds took = one.add_pair();
+    spare -= took;
+    turn.key() += took;
+    by_time.insert(std::move(turn));
+  }
+}
+
+void gate_cases(const Jobs& jobs, GateSide& base, GateSide& head, const GatePlanner& planner, GateRules rules,
+                Session& session) {
+  std::list<GateCase> open;
+  std::map<std::string, std::size_t> places;
+  engine::Nanoseconds spare = 0;
+  for (const Job& job : jobs.list) {
+    for (const engine::CaseSpec& spec : job.cases) {
+      places.emplace(spec.id, places.size());
+      rules.metrics = planner.metrics(spec.id);
+      session.observer().begin(spec.id, 1);
+      GateCase& one = open.emplace_back(base, head, spec, rules, session);
+      const engine::Nanoseconds spent = one.spend_budget();
+      if (!rules.metrics.empty()) spare += std::max<engine::Nanoseconds>(rules.budget - spent, 0);
+      if (one.is_open()) continue;
+      session.add({one.finish()});
+      open.pop_back();
+    }
+  }
+  if (!open.empty()) share_spare_time(open, spare, session);
+  std::ranges::sort(session.report().cases, {}, [&](const results::Case& one) { return places[one.id]; });
+}
+
 }  // namespace
 
 results::Report gate(const GateOptions& options, Observer& observer) {
   const ParsedOptions parsed(options);
-  GateRules rules{.budget = with_place("--budget", [&] { return engine::parse_duration(options.budget); }),
-                  .slice = with_place("--slice", [&] { return engine::parse_duration(options.slice); })};
-  GateSide base("BASE", options.base, parsed);
-  GateSide head("HEAD", options.head, parsed);
-  GatePlanner planner(base, head);
-  const Jobs jobs = plan_jobs(parsed, [&](const Entry& entry) { return planner.expand(entry); });
+  GateRules rules{
+      .budget = with_place("--budget",
+                           [&] { return engine::parse_duration(options.budget.empty() ? "10s" : options.budget); }),
+      .slice = with_place("--slice", [&] { return engine::parse_duration(options.slice); }),
+      .is_timed = !options.contention};
+  const std::unique_ptr<GateSide> base = make_side("BASE", options.base, options, parsed);
+  const std::unique_ptr<GateSide> head = make_side("HEAD", options.head, options, parsed);
+  require_fitting_options(options, *base, *head);
+  rules.budget_may_grow = options.budget.empty() && head->is_program();
+  GatePlanner planner(*base, *head);
+  const Jobs jobs = plan_jobs(parsed, [&](const Entry& entry) {
+    return planner.expand(options.contention ? simulated_selection(entry.selection) : entry.selection,
+                          metrics_of(entry.text));
+  });
   planner.require_comparison();
   rules.comparisons = planner.comparisons();
   if (!options.output.empty()) check_output(options.output, {options.base, options.head});
 
   Session session("gate", options, observer, jobs);
-  record_sides(session, base, head);
+  record_sides(session, *base, *head);
   for (const std::string& warning : planner.warnings()) session.warn(warning);
   if (planner.compares_a_file_with_itself()) {
     session.warn("BASE and HEAD load the timed code from the same files, so no change in it could show");
   }
-  return session.run([&] {
-    for (const Job& job : jobs.list) {
-      for (const engine::CaseSpec& spec : job.cases) {
-        rules.metrics = planner.metrics(spec.id);
-        observer.begin(spec.id, 1);
-        session.add({gate_case(base, head, spec, rules, session)});
-      }
-    }
-  });
+  return session.run([&] { gate_cases(jobs, *base, *head, planner, rules, session); });
 }
 
 }  // namespace stressprim::runner

@@ -1,7 +1,8 @@
-// The requests that a child process answers. "context", "plan", "open" and "measure" are the versioned protocol; the
-// others are only for this same program.
+// The requests that a child process answers. "stress" is only for this same program, and the others are the
+// versioned protocol.
 #include <optional>
 
+#include <stressprim/scenarios/runner/contention/simulator.hpp>
 #include <stressprim/scenarios/runner/context.hpp>
 #include <stressprim/scenarios/runner/plugins.hpp>
 #include <stressprim/scenarios/runner/procedures.hpp>
@@ -69,6 +70,7 @@ int serve_requests() {
   Served served;
   return Server::serve({
       {"stress", answer_stress},
+      {"contention", answer_contention},
       {"context", [](Server& server, Field) { return server.part(describe_context()); }},
       {"plan", [&](Server&, Field arguments) { return answer_plan(served, arguments); }},
       {"open", [&](Server&, Field arguments) { return answer_open(served, arguments); }},
