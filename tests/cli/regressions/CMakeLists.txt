@@ -5,4 +5,13 @@ endforeach()
 target_compile_definitions(gate_head PRIVATE HEAD_VERSION)
 target_compile_options(gate_unoptimised PRIVATE -O0)
 
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  foreach(side base head)
+    add_executable(benchmarks_${side} benchmarks.cpp)
+    target_link_libraries(benchmarks_${side} PRIVATE benchmark::benchmark)
+  endforeach()
+  target_compile_definitions(benchmarks_head PRIVATE HEAD_VERSION)
+endif()
+
 stressprim_python_tests()

@@ -37,7 +37,7 @@ if(STRESSPRIM_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILE
   list(TRANSFORM samples PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
   add_custom_command(OUTPUT clang_samples.explore.so
     COMMAND "${STRESSPRIM_CLANG}" -std=c++20 -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic ${abseil_flag}
-            "-I${STRESSPRIM_INCLUDE_DIR}" ${compile_flags} ${samples} -o clang_samples.explore.so
+            -DSTRESSPRIM_EXPLORE "-I${STRESSPRIM_INCLUDE_DIR}" ${compile_flags} ${samples} -o clang_samples.explore.so
     DEPENDS ${samples} samples/sample.hpp VERBATIM)
   add_custom_target(explore_clang_samples ALL DEPENDS clang_samples.explore.so)
   add_test(NAME explore_test_with_clang COMMAND explore_test)
