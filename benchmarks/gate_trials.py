@@ -8,6 +8,8 @@ Parts:
   slowdown   a build that does a tenth more work
   builtin    stressprim against itself on one built-in case (--case)
   suite      stressprim against itself on the ci suite, once
+  program    a Google Benchmark program against itself, at a threshold of 3%
+  slower     the same against a build that does a twentieth more work
 
 With --thief, another process takes a CPU for 40 ms in every 100 meanwhile. With --base, the old side of `builtin` and
 `suite` is another executable, such as an earlier release.
@@ -27,13 +29,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from trials import (THIEVES, add_common_options, build_plugin, check_common_options, neighbour, take_cpu_and_caches,
-                    thief)
+from trials import (THIEVES, add_common_options, build_plugin, check_common_options, compile_once, neighbour,
+                    take_cpu_and_caches, thief)
 
-PARTS = ("identical", "noisy", "layout", "slowdown", "builtin", "suite")
+PARTS = ("identical", "noisy", "layout", "slowdown", "builtin", "suite", "program", "slower")
 # Not multiples of a cache line or a page, so that alignment changes too.
 PADDINGS = (16, 1000, 2600)
-SUITE_SECONDS = 300
 SLOWDOWN_SECONDS = 10
 
 
@@ -51,9 +52,13 @@ class Tally:
     def meets_target(self, part: str) -> bool:
         if part == "slowdown":
             return self.caught_in_time >= 0.95 * len(self.seconds)
+        if part == "slower":
+            return self.share("regressed") >= 0.9
         if part == "suite":
-            return self.seconds[0] < SUITE_SECONDS and self.verdicts["regressed"] == self.verdicts["missing"] == 0
+            return not any(self.verdicts[verdict] for verdict in ("regressed", "missing", "inconclusive"))
         no_alarms = self.share("regressed") <= 0.01 and self.verdicts["missing"] == 0
+        if part == "program":
+            return no_alarms and self.share("unchanged") >= 0.95
         return no_alarms and (part == "noisy" or self.share("inconclusive") <= (0.05 if self.disturbed else 0.1))
 
     def row(self, part: str) -> str:
@@ -75,7 +80,13 @@ class Trials:
         return build_plugin(self.build, "gate_plugin.cpp", self.scratch / f"trial-{lookups}-{padding}.so",
                             f"-DLOOKUPS={lookups}", f"-DPADDING={padding}")
 
+    def benchmark(self, lookups: int) -> Path:
+        return compile_once("gate_program.cpp", self.scratch / f"program-{lookups}", "-O2", f"-DLOOKUPS={lookups}",
+                            "-lbenchmark")
+
     def arguments(self, part: str, trial: int) -> list[str | Path]:
+        if part in ("program", "slower"):
+            return [self.benchmark(100), self.benchmark(105 if part == "slower" else 100), "--threshold", "3%"]
         if part == "suite":
             return [self.base, self.program, "--suite", "ci"]
         if part == "builtin":

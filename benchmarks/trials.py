@@ -21,11 +21,14 @@ THEFT_SECONDS = 0.04
 PERIOD_SECONDS = 0.1
 
 
-def build_plugin(build: Path, source: str, output: Path, *flags: str) -> Path:
+def compile_once(source: str, output: Path, *flags: str) -> Path:
     if not output.exists():
-        compiler = os.environ.get("CXX", "c++")
-        subprocess.run([compiler, *PLUGIN_FLAGS, f"-I{build}/include", *flags, HERE / source, "-o", output], check=True)
+        subprocess.run([os.environ.get("CXX", "c++"), HERE / source, *flags, "-o", output], check=True)
     return output
+
+
+def build_plugin(build: Path, source: str, output: Path, *flags: str) -> Path:
+    return compile_once(source, output, *PLUGIN_FLAGS, f"-I{build}/include", *flags)
 
 
 def add_common_options(parser: argparse.ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 #include <stressprim/cli/text/wrap.hpp>
 #include <stressprim/results/comparison/describe.hpp>
 #include <stressprim/results/report/disturbance.hpp>
+#include <stressprim/results/report/hot_lines.hpp>
 
 namespace stressprim::cli {
 namespace {
@@ -27,7 +28,7 @@ void add_comparison_rows(Table& table, const results::Case& compared) {
     if (!finding.reason.empty()) table.add_spanning({"", finding.reason});
   }
   if (compared.verdict == results::Verdict::regressed && !compared.hot_lines.empty()) {
-    table.add_spanning({"", "now " + hot_line_title(compared.hot_lines.front())});
+    table.add_spanning({"", "now " + describe(compared.hot_lines.front())});
     if (!compared.hot_lines.front().remedy.empty())
       table.add_spanning({"", "remedy: " + compared.hot_lines.front().remedy});
   }

@@ -7,6 +7,7 @@
 #include <stressprim/cli/text/results.hpp>
 #include <stressprim/cli/text/terminal.hpp>
 #include <stressprim/cli/text/wrap.hpp>
+#include <stressprim/results/report/hot_lines.hpp>
 
 namespace stressprim::cli {
 namespace {
@@ -21,11 +22,6 @@ bool has_operations(const results::Case& one) { return one.counters.contains(res
 std::string figure(const results::Case& one, const std::string& counter) {
   const double value = one.counter(has_operations(one) ? counter + "_per_op" : counter);
   return value > 0 && value < 0.001 ? "<0.001" : results::format_count(value);
-}
-
-std::string place_text(const results::Place& place) {
-  if (place.line == 0) return place.function;
-  return fmt::format("{}:{} in {}", place.file.substr(place.file.rfind('/') + 1), place.line, place.function);
 }
 
 std::string headline(const results::Case& one) {
@@ -53,22 +49,11 @@ std::string lock_text(const results::HotLock& lock) {
                   place.field.empty() ? fmt::format("at offset {} of {}", place.offset, lock.object) : place.field,
                   lock.locks > 1 ? fmt::format(" and {} like it", lock.locks - 1) : "",
                   100.0 * static_cast<double>(lock.waits) / static_cast<double>(lock.acquisitions),
-                  100 * lock.work_share, place_text(place)),
+                  100 * lock.work_share, describe(place)),
       2, 6);
 }
 
 }  // namespace
-
-std::string hot_line_title(const results::HotLine& line) {
-  constexpr std::size_t most_offsets = 6;
-  std::vector<std::string> offsets;
-  for (const std::uint64_t offset : line.offsets) offsets.push_back(std::to_string(offset));
-  if (offsets.size() > most_offsets) offsets = {offsets.front() + " to " + offsets.back()};
-  return fmt::format("{:.0f}% {}: {}, offset{} {}{}", 100 * line.share,
-                     line.kind == "false-sharing" ? "false sharing" : "true sharing", line.object,
-                     line.offsets.size() > 1 ? "s" : "", results::join(offsets, ", "),
-                     line.lines > 1 ? fmt::format(", and {} more like this line", line.lines - 1) : "");
-}
 
 std::string contention_text(const results::Case& result, bool verbose, std::FILE* screen) {
   const bool passed = result.status == results::Status::passed;
@@ -83,11 +68,11 @@ std::string contention_text(const results::Case& result, bool verbose, std::FILE
   for (std::size_t index = 0; is_notable && index < result.hot_lines.size(); ++index) {
     const results::HotLine& line = result.hot_lines[index];
     if (!verbose && index != 0 && (index == brief_items || line.share < notable_share)) break;
-    text += paragraph(hot_line_title(line), 2, 6);
+    text += paragraph(describe(line), 2, 6);
     Table places("      ");
     for (const results::Place& place :
          std::span(line.places).first(verbose ? line.places.size() : std::min(line.places.size(), brief_items + 1)))
-      places.add({place.access, (place.field.empty() ? "" : place.field + " at ") + place_text(place)});
+      places.add({place.access, (place.field.empty() ? "" : place.field + " at ") + describe(place)});
     text += places.text(screen);
     if (!line.remedy.empty()) text += toned(paragraph("remedy: " + line.remedy, 6, 8), Tone::good, screen);
   }

@@ -20,8 +20,6 @@ std::string comparison_table(const results::Report& report, std::FILE* screen);
 // For `contention`: a case with its hottest lines and locks, and at the end a table of all the cases.
 std::string contention_text(const results::Case& result, bool verbose, std::FILE* screen);
 std::string contention_summary(const results::Report& report, std::FILE* screen);
-// "62% false sharing: counters, offsets 0, 8"
-std::string hot_line_title(const results::HotLine& line);
 
 std::string stress_text(const results::Case& result, bool verbose, std::FILE* screen);
 // A column for each thread, with time running down. A call that is made inside another is indented. If the columns do

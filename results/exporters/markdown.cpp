@@ -7,6 +7,7 @@
 #include <stressprim/results/exporters/export.hpp>
 #include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/results/report/failures.hpp>
+#include <stressprim/results/report/hot_lines.hpp>
 #include <stressprim/results/units.hpp>
 
 namespace stressprim::results {
@@ -51,6 +52,11 @@ std::string result_cell(const Case& one) {
 std::string notes_cell(const Case& one, std::string_view why) {
   std::vector<std::string> notes;
   if (!why.empty()) notes.emplace_back(why.substr(0, why.find('\n')));
+  if (!one.hot_lines.empty() && one.verdict.value_or(Verdict::regressed) == Verdict::regressed) {
+    const HotLine& hottest = one.hot_lines.front();
+    notes.push_back(describe(hottest));
+    if (!hottest.remedy.empty()) notes.push_back(hottest.remedy);
+  }
   for (std::string& cause : describe_unreliable(one)) notes.push_back(std::move(cause));
   notes.insert(notes.end(), one.warnings.begin(), one.warnings.end());
   if (!one.unchecked.empty()) notes.push_back(fmt::format("not checked: {}", join(one.unchecked, ", ")));

@@ -44,7 +44,7 @@ def forest(title: str, cases: Sequence[Case]) -> Plot:
         note = case.verdict if case.status in ("passed", case.verdict) else f"{case.verdict} {case.status}"
         if case.threshold is not None:
             axes.barh(row, 2 * log_ratio(case.threshold), 1, -log_ratio(case.threshold), color=GREY, alpha=0.12)
-        if change := case.time_change:
+        if change := case.change:
             low, high = (None if bound is None else log_ratio(bound) for bound in (change.low, change.high))
             point = Estimate(log_ratio(change.value), low, high)
             axes.errorbar([point.value], [row], xerr=error_bars([point]), color=colour, marker="o")
@@ -53,14 +53,16 @@ def forest(title: str, cases: Sequence[Case]) -> Plot:
     axes.use_sticky_edges = False
     axes.axvline(0, color=GREY, linewidth=0.8)
     label_changes(axes)
-    axes.set_xlabel("time per operation, new against old\n(right is slower; the band is the threshold)")
+    is_simulated = any(case.is_simulated for case in cases)
+    measure, worse = ("line transfers", "more") if is_simulated else ("time per operation", "slower")
+    axes.set_xlabel(f"{measure}, new against old\n(right is {worse}; the band is the threshold)")
     label_rows(axes, [case.id for case in cases])
     return Plot("changes", title, figure)
 
 
 def badness(case: Case) -> float:
-    if case.time_change:
-        return case.time_change.value
+    if case.change:
+        return case.change.value
     return math.inf if case.verdict in ("missing", "inconclusive") else -math.inf
 
 

@@ -14,8 +14,9 @@ from .changes import forest_plots, trend_plots
 from .failures import outcome_plots, timeline_plots
 from .latency import latency_plots
 from .page import render_page
-from .report import Report, ReportError, load_report, plain
+from .report import Case, Report, ReportError, load_report, plain
 from .speed import ratio_plots, throughput_plots
+from .transfers import transfer_plots
 
 EXAMPLES = """Several reports also give a trend, in the order of their dates. Each case is drawn as it last appears.
 
@@ -25,6 +26,10 @@ examples:
   %(prog)s nightly/*.json -o trend --format svg"""
 
 
+def latest_cases(reports: Sequence[Report]) -> list[Case]:
+    return list({case.id: case for report in reports for case in report.cases}.values())
+
+
 def choose_plots(reports: Sequence[Report]) -> Iterator[Plot]:
     palette = Palette([case for report in reports for case in report.cases])
     comparisons = [report for report in reports if any(case.verdict for case in report.cases)]
@@ -32,12 +37,15 @@ def choose_plots(reports: Sequence[Report]) -> Iterator[Plot]:
     for report in comparisons:
         yield from forest_plots(report)
         yield from timeline_plots(report.cases)
-    cases = list({case.id: case for report in runs for case in report.cases}.values())
-    yield from outcome_plots([case for case in cases if not case.throughput])
+    simulations = [report for report in runs if report.command == "contention"]
+    runs = [report for report in runs if report.command != "contention"]
+    cases, simulated = latest_cases(runs), latest_cases(simulations)
+    yield from outcome_plots([case for case in cases + simulated if not case.throughput and not case.is_simulated])
     yield from timeline_plots(cases)
+    yield from transfer_plots(simulated, palette)
     yield from trend_plots(runs, palette)
     yield from throughput_plots(cases, palette)
-    yield from ratio_plots(cases, palette)
+    yield from ratio_plots(cases or simulated, palette)
     yield from latency_plots(cases, palette)
 
 

@@ -8,6 +8,7 @@ from html import escape
 from . import units
 from .report import Case, Estimate, Failure, Report
 
+MOST_HOT_LINES = 3
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; color: #1a1a1a;
        background: #fff; }
@@ -46,7 +47,8 @@ def speed_cell(speed: Estimate) -> str:
 def case_row(case: Case) -> list[str]:
     tails = [f"{kind} {units.time(it.percentiles['p99'])}"
              for kind, it in case.latency.items() if "p99" in it.percentiles]
-    return [case.id, case.status, case.verdict, f"{case.time_change.value:+.1%}" if case.time_change else "",
+    return [case.id, case.status, case.verdict, f"{case.change.value:+.1%}" if case.change else "",
+            "" if case.transfers is None else units.count(case.transfers),
             speed_cell(case.throughput) + case.doubt("throughput") if case.throughput else "",
             f"{case.ratio.value:.3g}× {case.baseline}".strip() + case.doubt("ratio") if case.ratio else "",
             ", ".join(tails) + case.doubt("latency") if tails else "",
@@ -57,7 +59,8 @@ def summary(report: Report) -> str:
     counts = Counter(case.verdict or case.status for case in report.cases)
     tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items()) or "no cases"
     cases = sorted(report.cases, key=lambda case: not is_bad(case))
-    heading = ["case", "status", "verdict", "time", "throughput (95%)", "vs reference", "p99", "cause"]
+    heading = ["case", "status", "verdict", "change", "line transfers", "throughput (95%)", "vs reference", "p99",
+               "cause"]
     return (f"<h2>{escape(report.name)}</h2><p>{escape(report.command)}: {escape(tally)}."
             + ("" if report.complete else " <strong>This report is incomplete.</strong>") + "</p>"
             + table(heading, [case_row(case) for case in cases], [is_bad(case) for case in cases]))
@@ -85,6 +88,15 @@ def failures(report: Report) -> str:
     return f"<h3>Failures</h3>{sections}" if sections else ""
 
 
+def hot_lines(report: Report) -> str:
+    sections = "\n".join(
+        f"<h4>{escape(case.id)}</h4>" + "".join(
+            listing(line.headline, [escape(text) for text in (*line.places, line.remedy) if text])
+            for line in case.hot_lines[:MOST_HOT_LINES])
+        for case in report.cases if case.hot_lines)
+    return f"<h3>Hottest cache lines</h3>{sections}" if sections else ""
+
+
 def warnings(report: Report) -> str:
     """Each once, with the cases that it is about."""
     about: dict[str, list[str]] = {warning: [] for warning in report.warnings}
@@ -110,5 +122,6 @@ def render_page(reports: Sequence[Report], pictures: Iterable[tuple[str, bytes]]
         '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>stressprim: {escape(reports[-1].name)}</title><style>{STYLE}</style></head><body><h1>stressprim</h1>",
-        *(summary(report) + failures(report) + warnings(report) + machine(report) for report in reports),
+        *(summary(report) + failures(report) + hot_lines(report) + warnings(report) + machine(report)
+          for report in reports),
         "<h2>Plots</h2>", *images, "</body></html>\n"])

@@ -8,6 +8,7 @@ from typing import Any
 
 SCHEMA_VERSION = 1
 LARGEST_REPORT = 512 << 20
+TRANSFERS = "line_transfers"
 
 Value = float | str
 
@@ -55,6 +56,13 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class HotLine:
+    headline: str
+    places: list[str]
+    remedy: str
+
+
+@dataclass(frozen=True)
 class Case:
     id: str
     primitive: str
@@ -72,10 +80,17 @@ class Case:
     counters: dict[str, float]
     warnings: list[str]
     verdict: str
-    time_change: Estimate | None
+    change: Estimate | None  # in the time of an operation or, if that was not measured, in line transfers
+    is_simulated: bool
     threshold: float | None
     history: list[Event]
     failures: list[Failure]  # the first, then the further ones
+    hot_lines: list[HotLine]
+
+    @property
+    def transfers(self) -> float | None:
+        """For each operation, where operations are known."""
+        return self.counters.get(f"{TRANSFERS}_per_op", self.counters.get(TRANSFERS))
 
     def doubt(self, figure: str) -> str:
         """What follows that figure wherever it is written."""
@@ -148,6 +163,13 @@ def read_failure(fields: dict[str, Any]) -> Failure:
     )
 
 
+def read_hot_line(fields: dict[str, Any]) -> HotLine:
+    places = [f"{place['access']} {place.get('field') or 'offset ' + str(place.get('offset', 0))}  {read_frame(place)[0]}"
+              for place in fields.get("places", [])]
+    return HotLine(plain(f"{number(fields['share']):.0%} {fields['kind']}: {fields.get('object', '')}"),
+                   list(map(plain, places)), plain(fields.get("remedy", "")))
+
+
 def read_settings(fields: dict[str, Any]) -> dict[str, Value]:
     settings = {"threads": fields.get("threads", 0), **fields.get("params", {})}
     if "rate" in fields:
@@ -159,7 +181,9 @@ def read_settings(fields: dict[str, Any]) -> dict[str, Value]:
 
 def read_case(fields: dict[str, Any]) -> Case:
     failure = fields.get("failure", {})
-    thresholds = [finding["threshold"] for finding in fields.get("findings", []) if finding["metric"] == "throughput"]
+    findings = fields.get("findings", [])
+    timed = [finding for finding in findings if finding["metric"] == "throughput"]
+    simulated = [] if timed else [it for it in findings if it["metric"].startswith(f"counters.{TRANSFERS}")]
     return Case(
         id=plain(fields["id"]),
         primitive=plain(fields.get("primitive", "")),
@@ -177,10 +201,12 @@ def read_case(fields: dict[str, Any]) -> Case:
         counters={plain(name): number(value) for name, value in fields.get("counters", {}).items()},
         warnings=[plain(warning) for warning in fields.get("warnings", [])],
         verdict=plain(fields.get("verdict", "")),
-        time_change=read_estimate(fields.get("time_change"), "estimate"),
-        threshold=number(thresholds[0]) if thresholds else None,
+        change=read_estimate(simulated[0].get("change") if simulated else fields.get("time_change"), "estimate"),
+        is_simulated=bool(simulated) or TRANSFERS in fields.get("counters", {}),
+        threshold=number((timed + simulated)[0]["threshold"]) if timed + simulated else None,
         history=[read_event(event) for event in failure.get("history", [])],
         failures=[read_failure(it) for it in (failure, *fields.get("further_failures", [])) if it],
+        hot_lines=[read_hot_line(line) for line in fields.get("hot_lines", [])],
     )
 
 

@@ -13,6 +13,7 @@ BLOCK = re.compile(r"(?:^`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE | 
 @pytest.mark.parametrize("guide, leaves", [
     ("guides/choose-a-cache", "sizes.html"), ("guides/find-a-deadlock", "build/mine.explore.json"),
     ("guides/explore-your-tests", "build/pool_test.explore.json"), ("guides/gate-pull-requests", "verdict.html"),
+    ("guides/find-false-sharing", "transfers.html"), ("guides/gate-your-benchmarks", "summary.md"),
     ("describe", "found.json")])
 def test_guide(installed, source, tmp_path, guide, leaves):
     environment = {**os.environ, "PATH": f"{installed / 'bin'}:{os.environ['PATH']}",

@@ -65,6 +65,28 @@ class FolderLock {
   int descriptor_;
 };
 
+// If its sources have changed, building would replace the plugin and its twin, and so turn the base of a gate into its
+// head. This puts them back, with their old times, so that the next build makes them again.
+class KeptFile {
+ public:
+  explicit KeptFile(fs::path file) : file_(std::move(file)), copy_(file_.string() + ".kept") {
+    fs::copy_file(file_, copy_, fs::copy_options::overwrite_existing, absent_);
+    fs::last_write_time(copy_, fs::last_write_time(file_, absent_), absent_);
+  }
+  KeptFile(const KeptFile&) = delete;
+  KeptFile& operator=(const KeptFile&) = delete;
+  ~KeptFile() { is_replaced() ? fs::rename(copy_, file_, absent_) : void(fs::remove(copy_, absent_)); }
+
+  [[nodiscard]] bool is_replaced() const {
+    return fs::exists(copy_, absent_) && fs::last_write_time(copy_, absent_) != fs::last_write_time(file_, absent_);
+  }
+
+ private:
+  fs::path file_;
+  fs::path copy_;
+  mutable std::error_code absent_;
+};
+
 // Returns what went wrong, if anything did.
 std::string build(const Recipe& recipe, const std::vector<std::string>& targets) {
   constexpr engine::Nanoseconds an_hour = 3'600'000'000'000;
@@ -93,22 +115,33 @@ std::map<fs::path, InstrumentedBuild> instrumented_builds(const std::set<fs::pat
       if (find_build(plugin).empty()) targets.push_back(recipe_of(plugin).target);
     }
     std::string problem;
+    std::set<fs::path> outdated;
     if (std::error_code absent; !targets.empty() && fs::exists(folder + "/CMakeCache.txt", absent)) {
       tell(results::join(targets, ", "));
+      std::map<fs::path, KeptFile> kept;
+      for (const fs::path& plugin : members) {
+        for (const fs::path& file : {plugin, fs::path(plugin).replace_extension(".explore.so")})
+          kept.try_emplace(file, file);
+      }
       problem = build(recipe_of(members.front()), targets);
+      for (const auto& [file, keeper] : kept) {
+        if (keeper.is_replaced()) outdated.insert(file);
+      }
     }
     for (const fs::path& plugin : members) {
       InstrumentedBuild& found = builds[plugin] = {find_build(plugin)};
       if (!found.file.empty()) continue;
       const std::string target = recipe_of(plugin).target;
-      found.obstacle =
-          target.empty()
-              ? plugin.string() + " has no instrumented build; build it with this release's stressprim_add_plugin"
-          : !problem.empty() ? problem
-                             : fmt::format(
-                                   "{} is missing, or is of another build; build the CMake target {} with the "
-                                   "plugin, and keep the two files together",
-                                   beside(plugin).string(), target);
+      const std::string remedy = fmt::format("build the CMake target {}, and keep its file beside the plugin", target);
+      if (target.empty()) {
+        found.obstacle = plugin.string() + " has no instrumented build; use this release's stressprim_add_plugin";
+      } else if (!problem.empty()) {
+        found.obstacle = problem;
+      } else if (outdated.contains(plugin)) {
+        found.obstacle = fmt::format("the sources of {} have changed since it was built; {}", plugin.string(), remedy);
+      } else {
+        found.obstacle = fmt::format("{} is missing, or is of another build; {}", beside(plugin).string(), remedy);
+      }
     }
   }
   return builds;

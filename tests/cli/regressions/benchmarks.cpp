@@ -35,8 +35,9 @@ int main(int argc, char** argv) {
   add("faster", 0.5);
   add("threaded", 1.5)->Threads(2);
   add("repeated", 1.5)->Repetitions(3)->ReportAggregatesOnly();
-  add("set_up", 1.5, [](benchmark::State&) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
-  for (const char* name : {"odd <T*>(a|b)[1]{2}+?^$.\\", "odd \"é\"\t", "odd\nlines", "odd \xe9\x01", "-odd_mean"}) add(name, 1.5);
+  add("set_up", 1.5, [](benchmark::State&) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); });
+  for (const char* name : {"odd <T*>(a|b)[1]{2}+?^$.\\", "odd \"é\"\t", "odd\nlines", "odd \xe9\x01", "-odd_mean"})
+    add(name, 1.5);
   add("twice", 1);
   add("twice", 1.5);
   add("errs", 1, is_head ? fail : nullptr);

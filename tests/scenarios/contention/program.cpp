@@ -52,7 +52,12 @@ int main(int, char** argv) {
       {"global", [] { on_all_cores([](int thread) { statistics.call(thread); }); }},
       {"small-blocks", in_small_blocks},
       {"unaligned", unaligned},
-      {"endless", [] { on_all_cores([](int) { while (true) ++statistics.hits; }); }},
+      {"endless",
+       [] {
+         on_all_cores([](int) {
+           while (true) ++statistics.hits;
+         });
+       }},
       {"fails", [] { on_all_cores([](int) { std::_Exit(3); }); }},
       {"no-thread", [] {}}};
   samples.at(argv[1])();

@@ -5,5 +5,6 @@ long count_in_library();
 
 STRESSPRIM_PLUGIN(registry) {
   struct Handle {};
-  stressprim::describe("unseen", stressprim::ops::op("add", [](Handle&) { count_in_library(); })).add<Handle>(registry, "it");
+  stressprim::describe("unseen", stressprim::ops::op("add", [](Handle&) { count_in_library(); }))
+      .add<Handle>(registry, "it");
 }
