@@ -35,7 +35,9 @@ std::string headline(const results::Case& one) {
   return text;
 }
 
-std::string ceiling_text(const results::Ceiling& ceiling) {
+std::string ceiling_text(const results::Ceiling& ceiling, int threads) {
+  constexpr double fastest_core = 1e9;  // operations a second
+  if (ceiling.throughput > fastest_core * threads) return "no one line or lock limits it";
   return fmt::format("{}, because of {}",
                      ceiling.throughput ? "at most " + results::format_rate(*ceiling.throughput)
                                         : "at least " + results::format_time(ceiling.seconds * 1e9),
@@ -64,7 +66,7 @@ std::string contention_text(const results::Case& result, bool verbose, std::FILE
   if (result.is_simulated()) text += paragraph(headline(result), 2, 4);
   const bool is_notable =
       verbose || !has_operations(result) || result.counter(results::transfers_per_op_counter) >= notable_per_operation;
-  if (is_notable && result.ceiling) text += paragraph(ceiling_text(*result.ceiling), 2, 4);
+  if (is_notable && result.ceiling) text += paragraph(ceiling_text(*result.ceiling, result.threads), 2, 4);
   for (std::size_t index = 0; is_notable && index < result.hot_lines.size(); ++index) {
     const results::HotLine& line = result.hot_lines[index];
     if (!verbose && index != 0 && (index == brief_items || line.share < notable_share)) break;
@@ -89,7 +91,7 @@ std::string contention_summary(const results::Report& report, std::FILE* screen)
   std::vector<std::string> names;
   std::map<std::string, std::map<int, std::string>> figures;
   for (const results::Case& one : report.cases) {
-    if (!has_operations(one)) continue;
+    if (!has_operations(one) || one.status != results::Status::passed) continue;
     std::string name = one.id;
     const std::string part = fmt::format("/threads:{}", one.threads);
     if (const std::size_t at = name.find(part); at != std::string::npos) name.erase(at, part.size());

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <stressprim/results/report/hot_lines.hpp>
@@ -10,9 +12,11 @@ std::string describe(const HotLine& line) {
   std::vector<std::string> offsets;
   for (const std::uint64_t offset : line.offsets) offsets.push_back(std::to_string(offset));
   if (offsets.size() > most_offsets) offsets = {offsets.front() + " to " + offsets.back()};
-  return fmt::format("{:.0f}% {}: {}, offset{} {}{}", 100 * line.share,
-                     line.kind == "false-sharing" ? "false sharing" : "true sharing", line.object,
-                     line.offsets.size() > 1 ? "s" : "", join(offsets, ", "),
+  const bool is_mixed = 4 * std::min(line.false_sharing_transfers, line.transfers - line.false_sharing_transfers) >=
+                        std::max<std::uint64_t>(line.transfers, 1);
+  const char* kind = line.kind == "false-sharing" ? "false" : "true";
+  return fmt::format("{:.0f}% {} sharing: {}, offset{} {}{}", 100 * line.share, is_mixed ? "true and false" : kind,
+                     line.object, line.offsets.size() > 1 ? "s" : "", join(offsets, ", "),
                      line.lines > 1 ? fmt::format(", and {} more like this line", line.lines - 1) : "");
 }
 

@@ -154,6 +154,7 @@ void list_keys(auto& keys, MaybeConst<HotLine> auto& line) {
   keys.required("kind", line.kind);
   keys.required("share", line.share);
   keys.always("transfers", line.transfers);
+  keys.always("false_sharing_transfers", line.false_sharing_transfers);
   keys.always("spin_transfers", line.spin_transfers);
   keys.always("lines", line.lines);
   keys.always("object", line.object);

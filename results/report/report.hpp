@@ -198,9 +198,10 @@ struct Place {
 
 // Cache lines that are used alike. The offsets and places are those of the busiest.
 struct HotLine {
-  std::string kind;  // "true-sharing" or "false-sharing"
+  std::string kind;  // "true-sharing" or "false-sharing", whichever moves it more
   double share = 0;  // of all transfers
   std::uint64_t transfers = 0;
+  std::uint64_t false_sharing_transfers = 0;
   std::uint64_t spin_transfers = 0;
   std::uint64_t lines = 1;
   std::string object;

@@ -35,6 +35,7 @@ results::HotLine describe_line(const LineProfile& line, TouchNames& names, const
   results::HotLine hot{.kind = line.transfers.are_mostly_false() ? "false-sharing" : "true-sharing",
                        .share = share_of(line.transfers.all, total.all),
                        .transfers = line.transfers.all,
+                       .false_sharing_transfers = line.transfers.by_false_sharing,
                        .spin_transfers = line.transfers.by_spinning,
                        .lines = line.lines};
   std::vector<NamedTouch> touches;

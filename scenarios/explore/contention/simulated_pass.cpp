@@ -9,6 +9,10 @@
 namespace stressprim::explore {
 namespace {
 
+// As multiples of the planned steps.
+constexpr std::uint64_t longest_round = 8;
+constexpr std::uint64_t longest_overrun = 32;
+
 // What the workers share. Only one of them runs at a time, and none of this is seen by the simulation.
 struct SharedPass {
   enum class Phase { warming_up, counting, closed };
@@ -23,10 +27,13 @@ struct SharedPass {
     execution().wake(this);
   }
 
-  void advance_phase() {
+  // Counting begins and ends where operations do, because one step of a workload may complete thousands.
+  void advance_phase(bool has_completed) {
     constexpr std::uint64_t fewest_operations = 100;
-    if (phase == Phase::warming_up && simulation().steps() - opened_at >= steps / 4) phase = Phase::counting;
-    if (simulation().counted_steps() >= steps && operations >= fewest_operations) phase = Phase::closed;
+    const std::uint64_t warm_up = has_completed ? steps / 4 : steps * longest_overrun;
+    if (phase == Phase::warming_up && simulation().steps() - opened_at >= warm_up) phase = Phase::counting;
+    if (has_completed && simulation().counted_steps() >= steps && operations >= fewest_operations)
+      phase = Phase::closed;
     simulation().set_counting(phase == Phase::counting);
   }
 
@@ -67,8 +74,12 @@ class SimulatedMeter final : public engine::Meter {
     if (SharedPass::simulation().is_counting()) pass_.operations += done;
     if (done != 0 || pass_.phase != SharedPass::Phase::closed) pass_.note_progress();
     SharedPass::simulation().end_operation(done != 0);
-    if (stage_ == Stage::in_rounds) return 1;
-    pass_.advance_phase();
+    if (stage_ == Stage::in_rounds) {
+      if (SharedPass::simulation().counted_steps() >= pass_.steps * longest_round)
+        SharedPass::execution().end(Ending::out_of_steps);
+      return 1;
+    }
+    pass_.advance_phase(done != 0);
     if (pass_.phase != SharedPass::Phase::closed) return 1;
     constexpr int most_idle_batches = 16;
     idle_batches_ = done != 0 || pass_.active_leaders != 0 ? 0 : idle_batches_ + 1;
@@ -149,7 +160,6 @@ void run_workers(SharedPass& pass, std::deque<SimulatedMeter>& meters) {
 
 SimulatedPass simulate_pass(const engine::Binding& binding, engine::Setup setup, const SimulationPlan& plan,
                             const std::function<void(bool)>& watch) {
-  constexpr std::uint64_t longest_overrun = 8;
   // Never destroyed, since a pass that ends early leaves its workers where they are.
   SharedPass& pass = *new SharedPass{setup.threads, plan.steps};
   std::deque<SimulatedMeter> meters;

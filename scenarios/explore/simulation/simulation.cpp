@@ -187,6 +187,8 @@ void Simulation::end_operation(bool succeeded) {
   if (succeeded) {
     core().spinning.progress();
     core().awaited_lock = nullptr;
+  } else {
+    core().lead += core().spinning.fail();
   }
   count_step();
   spend(1);

@@ -37,8 +37,13 @@ class Spinning {
   void progress() {
     awaited_ = nullptr;
     delay_ = 0;
+    failures_ = 0;
     steps_ += longest_round;
   }
+
+  // After an attempt at an operation that came to nothing. Returns the nanoseconds until the next, which stay a small
+  // part of the wait so far, so that idle cores do not use up the simulation.
+  unsigned fail() { return std::min(++failures_ / 16, longest_rest); }
 
   // In nanoseconds, before it looks again; 0 unless it spins. This grows to what a `pause` instruction takes.
   [[nodiscard]] unsigned delay() const { return delay_; }
@@ -47,6 +52,7 @@ class Spinning {
  private:
   static constexpr std::uint64_t longest_round = 32;  // in accesses
   static constexpr unsigned longest_delay = 32;
+  static constexpr unsigned longest_rest = 4096;
 
   struct Read {
     [[nodiscard]] bool is_of(std::uint64_t wanted, const void* at, std::uint64_t now) const {
@@ -62,6 +68,7 @@ class Spinning {
   std::array<Read, 4> reads_;
   unsigned next_read_ = 0;
   unsigned delay_ = 0;
+  unsigned failures_ = 0;
   const void* awaited_ = nullptr;
   std::uint64_t steps_ = 0;
   std::uint64_t last_repeat_ = 0;
