@@ -118,6 +118,16 @@ def test_unreliable_figures_are_marked_in_every_plot_and_on_the_page(plot, tmp_p
     assert page.count("(unreliable)") == 3 and "the host was busy" in page
 
 
+def test_simulated_cases_give_transfers_against_threads_and_no_speed(plot):
+    def simulated(name, threads, transfers):
+        return {**case(name, threads), "throughput": None, "latency_ns": {},
+                "counters": {"line_transfers": 100 * transfers, "line_transfers_per_op": transfers}}
+    plots = plot(report([simulated(name, threads, each * threads) for name, each in (("core", 0), ("reference", 0.5))
+                         for threads in (2, 8, 64)], "contention"))
+    [shown] = map(texts, plots.values())
+    assert {"line transfers for each operation", "threads", "core", "reference", "64"} <= set(shown)
+
+
 def test_a_failure_gives_a_timeline(plot):
     history = [{"thread": 0, "operation": "push(1)", "start": 1, "end": 2},
                {"thread": 1, "operation": "pop()", "result": "empty", "start": 3, "end": 4, "culprit": True},

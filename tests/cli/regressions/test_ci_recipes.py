@@ -19,8 +19,8 @@ endfunction()
 LOCAL_SUBMODULES = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "protocol.file.allow", "GIT_CONFIG_VALUE_0": "always"}
 
 
-def github_command(recipe):
-    return next(step["run"] for step in recipe["jobs"]["gate"]["steps"] if step.get("name") == "Gate")
+def github_command(recipe, name="Gate"):
+    return next(step["run"] for step in recipe["jobs"]["gate"]["steps"] if step.get("name") == name)
 
 
 def gitlab_command(recipe):
@@ -38,28 +38,50 @@ def commit(folder, name, text):
         git(folder, *arguments)
 
 
+@pytest.fixture
+def recipe(source):
+    return lambda file: yaml.safe_load((source / "examples/ci" / file).read_text())
+
+
+@pytest.fixture
+def assert_regresses(stressprim, source, tmp_path_factory):
+    """Runs a recipe's command on a commit that changes one plugin into another."""
+    def run(command, variables, sides, results):
+        library = tmp_path_factory.mktemp("library")
+        commit(library, "copy.cmake", LIBRARY)
+        folder = stressprim.folder
+        git(folder, "init")
+        git(folder, "submodule", "add", library, "library")
+        for plugin in sides:
+            commit(folder, "CMakeLists.txt", PROJECT.format(plugin=plugin))
+        (folder / "ci").symlink_to(source / "examples/ci")
+
+        path = f"{stressprim.path.parent}:{os.environ['PATH']}"
+        done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True,
+                              env={**os.environ, "PATH": path, **variables, **LOCAL_SUBMODULES})
+        assert done.returncode == 3, done.stderr
+        assert "1 regressed" in (folder / f"gate-results/{results}.md").read_text()
+        assert ElementTree.parse(folder / f"gate-results/{results}.xml").getroot().get("failures") == "1"
+    return run
+
+
 @pytest.mark.parametrize("file, command_of, variables", [
     ("github-actions.yml", github_command, {}),
     ("gitlab-ci.yml", gitlab_command, {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD~"}),
     ("gitlab-ci.yml", gitlab_command, {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD",
                                        "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "HEAD~"}),
 ])
-def test_a_recipe_fails_on_a_slow_commit_and_still_leaves_its_files(stressprim, source, plugins, tmp_path_factory,
-                                                                    file, command_of, variables):
-    library = tmp_path_factory.mktemp("library")
-    commit(library, "copy.cmake", LIBRARY)
-    folder = stressprim.folder
-    git(folder, "init")
-    git(folder, "submodule", "add", library, "library")
-    for side in "base", "head":
-        commit(folder, "CMakeLists.txt", PROJECT.format(plugin=plugins / f"gate_{side}.so"))
-    (folder / "ci").symlink_to(source / "examples/ci")
-
-    command = command_of(yaml.safe_load((source / "examples/ci" / file).read_text()))
+def test_a_recipe_fails_on_a_slow_commit_and_still_leaves_its_files(recipe, assert_regresses, plugins, file, command_of,
+                                                                    variables):
+    command = command_of(recipe(file))
     command = command.replace("--threshold", "--impl slower --threads 1 --slice 1ms --budget 2m --threshold")
-    path = f"{stressprim.path.parent}:{os.environ['PATH']}"
-    done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True,
-                          env={**os.environ, "PATH": path, **variables, **LOCAL_SUBMODULES})
-    assert done.returncode == 3, done.stderr
-    assert "1 regressed" in (folder / "gate-results/gate.md").read_text()
-    assert ElementTree.parse(folder / "gate-results/gate.xml").getroot().get("failures") == "1"
+    assert_regresses(command, variables, [plugins / f"gate_{side}.so" for side in ("base", "head")], "gate")
+
+
+@pytest.mark.parametrize("host", ["github", "gitlab"])
+def test_a_recipe_fails_on_a_commit_that_brings_false_sharing(recipe, assert_regresses, build, unsanitized, host):
+    gitlab = recipe("gitlab-ci.yml")
+    command = github_command(recipe("github-actions.yml"), "Contention") if host == "github" else gitlab_command(gitlab)
+    assert_regresses(command.replace("--threshold", "known --impl changed --threads 2 --threshold"),
+                     {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD~", **gitlab["contention"]["variables"]},
+                     [build / f"tests/scenarios/contention/{name}.so" for name in ("known", "known_head")], "contention")

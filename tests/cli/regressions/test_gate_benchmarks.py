@@ -15,7 +15,8 @@ def verdicts(report):
 
 
 def test_each_benchmark_gets_its_verdict(stressprim, sides):
-    report = stressprim.report("gate", *sides, "--filter", "^(same|slower|faster|threaded|repeated|twice)", *QUICK, exit=3)
+    names = "^(same|slower|faster|threaded|repeated|twice)"
+    report = stressprim.report("gate", *sides, "--filter", names, *QUICK, exit=3)
     assert verdicts(report) == {"same": "unchanged", "slower": "regressed", "faster": "improved",
                                 "threaded/threads:2": "regressed", "repeated/repeats:3": "regressed",
                                 "twice": "unchanged", "twice (2)": "regressed"}
@@ -27,7 +28,7 @@ def test_each_benchmark_gets_its_verdict(stressprim, sides):
 
 
 def test_odd_names_select_only_themselves(stressprim, sides):
-    found = verdicts(stressprim.report("gate", *sides, "--filter", "odd", *QUICK, exit=3))
+    found = verdicts(stressprim.report("gate", *sides, "--filter", "odd", *QUICK, exit=3, errors="replace"))
     assert list(found.values()) == ["regressed"] * 5
     assert {"odd <T*>(a|b)[1]{2}+?^$.\\", 'odd "é"\t', "odd\nlines", "-odd_mean"} < set(found)
 
@@ -69,7 +70,8 @@ def test_the_time_that_clear_cases_leave_goes_to_open_ones(stressprim, sides):
     options = ["--slice", "1ms", "--budget", "1500ms"]
     assert verdicts(stressprim.report("gate", *sides, "--filter", "set_up", *options, exit=4)) == {
         "set_up": "inconclusive"}
-    report = stressprim.report("gate", *sides, "--filter", "set_up|same|faster|slower|odd|twice", *options, exit=3)
+    report = stressprim.report("gate", *sides, "--filter", "set_up|same|faster|slower|odd|twice", *options, exit=3,
+                               errors="replace")
     assert verdicts(report)["set_up"] == "regressed"
     assert list(verdicts(report))[:4] == ["same", "slower", "faster", "set_up"]
 

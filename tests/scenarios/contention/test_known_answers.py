@@ -42,7 +42,7 @@ def test_nothing_moves(known, name, threads):
     case = known(name, threads)
     assert (case["status"], per_op(case)) == ("passed", 0)
     assert per_op(case, "accesses") >= 1
-    assert "hot_lines" not in case and "ceiling" not in case
+    assert case["hot_lines"] == [] and "ceiling" not in case
 
 
 def test_the_two_fields_to_part_are_named(known):
@@ -73,7 +73,7 @@ def test_readers_of_a_lock_write_it(known):
     case = known("shared-readers")
     assert 1 <= per_op(case) <= 2
     assert "even a reader writes this lock" in case["hot_lines"][0]["remedy"]
-    assert "hot_locks" not in case
+    assert case["hot_locks"] == []
 
 
 def test_each_round_has_its_own_object(stressprim, here):

@@ -8,7 +8,7 @@ import pytest
 
 def test_a_deadlock_fails(known):
     case = known("deadlocks", exit=1)
-    assert case["failure"]["kind"] == "deadlock" and "counters" not in case
+    assert case["failure"]["kind"] == "deadlock" and case["counters"] == {}
 
 
 def test_a_workloads_own_check_fails(stressprim, here):
