@@ -31,6 +31,7 @@ struct Function {
 struct Member {
   std::string path;        // such as ".shards[3].count"
   std::size_t class_size;  // of what it starts from
+  std::string class_name;  // without its scope and template arguments
 };
 
 class DebugInfo {

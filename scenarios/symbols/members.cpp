@@ -1,3 +1,4 @@
+#include <cstring>
 #include <string_view>
 
 #include <dwarf.h>
@@ -73,7 +74,8 @@ void guess_through(Dwarf_Die& variable, std::size_t block_size, std::size_t offs
   if (size == 0 || block_size % size != 0) return;
   const std::string path = path_in(*type, offset % size);
   if (!path.empty())
-    guesses.push_back({(size == block_size ? "" : "[" + std::to_string(offset / size) + "]") + path, size});
+    guesses.push_back({(size == block_size ? "" : "[" + std::to_string(offset / size) + "]") + path, size,
+                       std::string(name, std::strcspn(name, "<"))});
 }
 
 }  // namespace

@@ -123,36 +123,6 @@ std::string Symbols::global_at(std::uintptr_t address) {
   return name.empty() || offset == 0 ? name : name + "+" + std::to_string(offset);
 }
 
-std::string Symbols::member_of_global(std::span<const std::uintptr_t> return_addresses, const std::string& name,
-                                      std::size_t offset) {
-  const std::string unqualified = name.substr(name.rfind(':') + 1);
-  for (const std::uintptr_t address : return_addresses) {
-    const LoadedFile* file = nullptr;
-    DebugInfo* info = info_at(address - 1, file);
-    if (info == nullptr) continue;
-    if (const auto member = info->member_of_global(address - 1 - file->base, unqualified, offset)) return member->path;
-  }
-  return {};
-}
-
-// The largest class is the best guess, since the smaller ones may be its members. Two that disagree settle nothing.
-std::string Symbols::member_of_block(std::span<const std::uintptr_t> return_addresses, std::size_t size,
-                                     std::size_t offset) {
-  Member best{{}, 0};
-  for (const std::uintptr_t address : return_addresses) {
-    const LoadedFile* file = nullptr;
-    DebugInfo* info = info_at(address - 1, file);
-    if (info == nullptr) continue;
-    for (const Member& guess : info->members_of_block(address - 1 - file->base, size, offset)) {
-      if (guess.class_size > best.class_size) best = guess;
-      if (guess.class_size < best.class_size || best.path.empty() || best.path.ends_with(guess.path)) continue;
-      best.path = guess.path.ends_with(best.path) ? guess.path : "";
-    }
-    if (best.class_size == size) break;
-  }
-  return best.path;
-}
-
 results::Frame own_frame(const std::vector<results::Frame>& stack) {
   const auto rank = [](const results::Frame& frame) { return (frame.plumbing ? 2 : 0) + (frame.line == 0 ? 1 : 0); };
   return stack.empty() ? results::Frame{} : *std::ranges::min_element(stack, {}, rank);

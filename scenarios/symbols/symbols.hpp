@@ -29,7 +29,8 @@ class Symbols {
   // A path such as ".shards[3].count" for what a call stack accesses; empty unless the debug information settles it.
   std::string member_of_global(std::span<const std::uintptr_t> return_addresses, const std::string& name,
                                std::size_t offset);
-  std::string member_of_block(std::span<const std::uintptr_t> return_addresses, std::size_t size, std::size_t offset);
+  std::string member_of_block(std::span<const std::uintptr_t> return_addresses,
+                              std::span<const std::uintptr_t> allocation, std::size_t size, std::size_t offset);
   // Null if it cannot be read.
   DebugInfo* info_of(const LoadedFile& file) {
     const LoadedFile* found = nullptr;
@@ -39,6 +40,7 @@ class Symbols {
  private:
   // Null for an address in no file that can be read.
   DebugInfo* info_at(std::uintptr_t address, const LoadedFile*& file);
+  std::string text_of_allocation(std::span<const std::uintptr_t> return_addresses);
 
   std::vector<LoadedFile> files_;
   std::map<std::string, std::unique_ptr<DebugInfo>> opened_;

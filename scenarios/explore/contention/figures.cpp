@@ -31,9 +31,17 @@ std::vector<Profile> join_alike(const std::vector<Profile>& profiles, const auto
   return joined;
 }
 
-results::HotLine describe_line(const LineProfile& line, TouchNames& names, const Transfers& total) {
+// Whether the word that moves it most is a lock that is made of an atomic.
+bool moves_for_atomic_lock(const LineProfile& line, const std::vector<LockProfile>& locks) {
+  return std::ranges::any_of(line.touches, [&](const Touch& touch) {
+    return touch.use == Use::update && touch.address == line.touches.front().address &&
+           std::ranges::any_of(locks, [&](const LockProfile& lock) { return lock.taken.site.pc == touch.site.pc; });
+  });
+}
+
+results::HotLine describe_line(const LineProfile& line, TouchNames& names, const Profile& profile) {
   results::HotLine hot{.kind = line.transfers.are_mostly_false() ? "false-sharing" : "true-sharing",
-                       .share = share_of(line.transfers.all, total.all),
+                       .share = share_of(line.transfers.all, profile.totals.transfers.all),
                        .transfers = line.transfers.all,
                        .false_sharing_transfers = line.transfers.by_false_sharing,
                        .spin_transfers = line.transfers.by_spinning,
@@ -53,6 +61,7 @@ results::HotLine describe_line(const LineProfile& line, TouchNames& names, const
   }
   hot.object = results::join(objects, " and ");
   hot.offsets.assign(offsets.begin(), offsets.end());
+  if (moves_for_atomic_lock(line, profile.locks)) touches.front().touch.use = Use::lock;
   hot.remedy = remedy_for(line.transfers, touches, names);
   return hot;
 }
@@ -91,7 +100,7 @@ void add_figures(results::Case& result, const Outcome& outcome, symbols::Symbols
   std::ranges::stable_sort(lines, std::greater(), [](const LineProfile& line) { return line.transfers.all; });
   std::ranges::stable_sort(locks, std::greater(), &LockProfile::waits);
   for (const LineProfile& line : std::span(lines).first(std::min(lines.size(), most_listed)))
-    result.hot_lines.push_back(describe_line(line, names, totals.transfers));
+    result.hot_lines.push_back(describe_line(line, names, profile));
   for (const LockProfile& lock : std::span(locks).first(std::min(locks.size(), most_listed)))
     result.hot_locks.push_back(describe_lock(lock, names, totals));
 

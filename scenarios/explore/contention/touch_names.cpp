@@ -55,7 +55,8 @@ NamedTouch TouchNames::with_field(NamedTouch named) {
     const std::string member = symbols_.member_of_global(stack, named.object, named.place.offset);
     if (!member.empty()) named.place.field = named.object + member;
   } else if (named.touch.object.kind == Object::Kind::heap) {
-    const std::string member = symbols_.member_of_block(stack, named.touch.object.size, named.place.offset);
+    const std::string member = symbols_.member_of_block(stack, trace_.stack_at(named.touch.object.allocation),
+                                                        named.touch.object.size, named.place.offset);
     named.place.field = member.substr(member.starts_with('.') ? 1 : 0);
   }
   return named;

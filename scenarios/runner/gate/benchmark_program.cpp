@@ -106,7 +106,7 @@ results::Report BenchmarkProgram::run(const std::string& name, const Slice& slic
   const CommandResult ended = run_command(
       {executable_, "--benchmark_filter=" + exact_filter(name), "--benchmark_min_time=" + time,
        "--benchmark_repetitions=1", "--benchmark_out=" + file.path().string(), "--benchmark_out_format=json"},
-      timeout_, {padding});
+      timeout_, {{padding}, slice.first_cpu});
   std::optional<results::Report> report = parse_results(results::read_file(file.path(), results::max_json_bytes), name);
   const auto has_error = [](const results::Case& one) { return one.status == results::Status::error; };
   if (!ended.succeeded() && !(report && std::ranges::any_of(report->cases, has_error))) {

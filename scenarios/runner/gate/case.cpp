@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <stressprim/results/comparison/exact.hpp>
@@ -122,6 +123,7 @@ engine::Nanoseconds GateCase::add_pair() {
   const auto start = std::chrono::steady_clock::now();
   SideRun& first = toss_coin() ? base_ : head_;
   SideRun& second = &first == &base_ ? head_ : base_;
+  slice_.first_cpu = ::sched_getcpu();  // the CPUs of a shared host differ in speed, and change apart
   first.start();
   second.start();
   for (const char turn : order_) (turn == 'A' ? first : second).run_slice(slice_);

@@ -16,6 +16,7 @@ struct Slice {
   engine::Nanoseconds length = 0;
   bool has_latency = false;
   std::uint64_t iterations = 0;  // for each thread of a Google Benchmark, in place of the length
+  int first_cpu = -1;            // where a Google Benchmark starts
 };
 
 // One side's half of a pair. Both calls throw Refusal.

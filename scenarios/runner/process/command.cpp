@@ -5,7 +5,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
+#include <sched.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,28 +29,44 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
+std::array<int, 2> make_pipe() {
+  std::array ends{-1, -1};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw engine::HarnessError(std::strerror(errno));
+  return ends;
+}
+
+// It is then as free as before, so its threads can spread, but the scheduler has no reason to move it.
+void move_to(int cpu) {
+  cpu_set_t all;
+  cpu_set_t one{};
+  CPU_SET(cpu, &one);
+  if (::sched_getaffinity(0, sizeof all, &all) == 0 && ::sched_setaffinity(0, sizeof one, &one) == 0)
+    ::sched_setaffinity(0, sizeof all, &all);
+}
+
 class Process {
  public:
-  Process(std::vector<std::string> words, std::vector<std::string> settings) {
-    for (char** entry = environ; *entry != nullptr; ++entry) settings.emplace_back(*entry);
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    std::array<int, 2> theirs{};
-    for (std::size_t stream = 0; stream < theirs.size(); ++stream) {
-      std::array ends{-1, -1};
-      if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw engine::HarnessError(std::strerror(errno));
-      pipes_[stream] = {ends[0], POLLIN, 0};
-      ::posix_spawn_file_actions_adddup2(&actions, theirs[stream] = ends[1], STDOUT_FILENO + static_cast<int>(stream));
+  Process(std::vector<std::string> words, Surroundings around) {
+    for (char** entry = environ; *entry != nullptr; ++entry) around.settings.emplace_back(*entry);
+    const std::vector<char*> arguments = pointers_to(words);
+    const std::vector<char*> environment = pointers_to(around.settings);
+    const std::array output = make_pipe(), errors = make_pipe(), refusal = make_pipe();
+    pid_ = ::fork();
+    if (pid_ == 0) {
+      ::setpgid(0, 0);
+      ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+      ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+      ::dup2(output[1], STDOUT_FILENO);
+      ::dup2(errors[1], STDERR_FILENO);
+      if (around.first_cpu >= 0) move_to(around.first_cpu);
+      ::execvpe(arguments.front(), arguments.data(), environment.data());
+      ::_exit(::write(refusal[1], &errno, sizeof errno) > 0 ? 1 : 2);
     }
-    posix_spawnattr_t attributes;
-    ::posix_spawnattr_init(&attributes);
-    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    error_ = ::posix_spawnp(&pid_, words.front().c_str(), &actions, &attributes, pointers_to(words).data(),
-                            pointers_to(settings).data());
-    ::posix_spawnattr_destroy(&attributes);
-    ::posix_spawn_file_actions_destroy(&actions);
-    for (const int end : theirs) ::close(end);
+    if (pid_ < 0) error_ = errno;
+    for (const int end : {output[1], errors[1], refusal[1]}) ::close(end);
+    while (::read(refusal[0], &error_, sizeof error_) < 0 && errno == EINTR) continue;
+    ::close(refusal[0]);
+    pipes_ = {{{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}}};
     // It becomes readable when the process ends, which a pipe that it has passed on would not show.
     pipes_.back() = {error_ == 0 ? static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)) : -1, POLLIN, 0};
   }
@@ -58,7 +75,7 @@ class Process {
 
   ~Process() {
     for (const pollfd& pipe : pipes_) ::close(pipe.fd);
-    if (error_ != 0) return;
+    if (pid_ < 0) return;
     ::kill(-pid_, SIGKILL);
     ::waitpid(pid_, nullptr, 0);
   }
@@ -107,11 +124,10 @@ std::string CommandResult::last_words() const {
   return std::string(engine::trimmed(end_of(output) + end_of(errors)));
 }
 
-CommandResult run_command(std::vector<std::string> words, engine::Nanoseconds timeout,
-                          const std::vector<std::string>& settings) {
+CommandResult run_command(std::vector<std::string> words, engine::Nanoseconds timeout, const Surroundings& around) {
   const DeferredInterrupts deferred;
   const std::string program = words.front();
-  Process process(std::move(words), settings);
+  Process process(std::move(words), around);
   if (process.error() != 0)
     throw engine::BadInput(fmt::format("{} cannot be started: {}", program, std::strerror(process.error())));
   // Time is counted in slices, so that time spent suspended by Ctrl-Z does not count.

@@ -19,9 +19,13 @@ struct CommandResult {
   [[nodiscard]] std::string last_words() const;
 };
 
-// `settings` are added to its environment. Whatever it started is ended with it. Throws BadInput if it cannot be
+struct Surroundings {
+  std::vector<std::string> settings;  // added to its environment
+  int first_cpu = -1;                 // where it starts, without being bound to it
+};
+
+// Whatever it started is ended with it. Throws BadInput if it cannot be
 // started, and Interrupted.
-CommandResult run_command(std::vector<std::string> words, engine::Nanoseconds timeout,
-                          const std::vector<std::string>& settings = {});
+CommandResult run_command(std::vector<std::string> words, engine::Nanoseconds timeout, const Surroundings& around = {});
 
 }  // namespace stressprim::runner

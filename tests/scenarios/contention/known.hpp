@@ -69,6 +69,27 @@ struct Locked {
   alignas(64) std::array<long, 8> words{};
 };
 
+// `Settings` is in reach of the access and fits the block of counts, which it has nothing to do with.
+struct Decoy {
+  struct Settings {
+    long step = 1;
+    long limit = 0;
+  };
+  struct Tally {
+    std::atomic<long> total = 0;
+    long unused = 0;
+  };
+  [[gnu::noinline]] static void add(std::atomic<long>& count, Tally& tally, const Settings& settings) {
+    count.fetch_add(settings.step, relaxed);
+    tally.total.fetch_add(1, relaxed);
+  }
+  void call(int) { add(counts[32], tallies[16], settings); }
+
+  Settings settings;
+  std::vector<std::atomic<long>> counts = std::vector<std::atomic<long>>(64);
+  std::vector<Tally> tallies = std::vector<Tally>(40);
+};
+
 struct SharedReaders {
   void call(int) { const std::shared_lock guard(lock); }
   std::shared_mutex lock;

@@ -49,6 +49,7 @@ STRESSPRIM_PLUGIN(registry) {
   sample.add<known::Locked<std::mutex>>(registry, "mutex");
   sample.add<known::Locked<known::SpinLock>>(registry, "spin-lock");
   sample.add<known::SharedReaders>(registry, "shared-readers");
+  sample.add<known::Decoy>(registry, "decoy");
   sample.add<Deadlocks>(registry, "deadlocks");
 
   registry.add(engine::Primitive{.name = "rounds"});

@@ -16,7 +16,7 @@ def test_one_counter_moves_once_an_operation_by_true_sharing(known, threads):
     assert (line["kind"], line["share"], line["object"], line["offsets"]) == \
         ("true-sharing", 1, "the object under test", [0])
     [place] = line["places"]
-    assert (place["access"], place["function"]) == ("update", "known::Shared::call")
+    assert (place["access"], place["field"], place["function"]) == ("update", "count", "known::Shared::call")
     assert "keep one for each" in line["remedy"]
 
 
@@ -52,6 +52,12 @@ def test_the_two_fields_to_part_are_named(known):
     assert line["remedy"].startswith("part hits (known.hpp:") and "from limit (known.hpp:" in line["remedy"]
 
 
+def test_a_class_that_only_fits_the_block_gives_it_no_name(known):
+    assert {line["offsets"][0]: line["places"][0].get("field", "") for line in known("decoy")["hot_lines"]
+            if "512 bytes" in line["object"]} == {256: ""}
+    assert "[16].total" in [line["places"][0].get("field") for line in known("decoy")["hot_lines"]]
+
+
 def test_a_mutex_moves_for_the_attempt_the_acquisition_and_the_release_and_its_data_once(known):
     case = known("mutex")
     assert per_op(case) == pytest.approx(4, abs=0.05)
@@ -65,6 +71,7 @@ def test_a_mutex_moves_for_the_attempt_the_acquisition_and_the_release_and_its_d
 def test_a_spin_lock_is_found_and_its_waiters_are_counted_apart(known):
     few, many = known("spin-lock", 8), known("spin-lock", 64)
     assert few["hot_locks"][0]["place"]["field"] == "lock.held"
+    assert "split this lock" in few["hot_lines"][0]["remedy"]
     assert per_op(many, "spin_transfers") > 3 * per_op(few, "spin_transfers") > 3
     assert per_op(many) < 2 * per_op(few)
 
