@@ -15,7 +15,9 @@ int gate_command(Parser& parser) {
   add_metric_options(parser, options.text);
   parser.add("--filter", "REGEX", options.filter, "Which of a program's benchmarks [all]").not_empty();
   parser.add_flag("--contention", options.contention, "Compare simulated line transfers, and time nothing");
-  parser.add("--budget", "TIME", options.budget, "For each case; what one leaves goes to those still open [10s]")
+  parser
+      .add("--budget", "TIME", options.budget,
+           "For each case; what one leaves goes to those still open [10s; 20s for a program]")
       .not_empty();
   parser.add("--slice", "TIME", options.slice, "How long a side runs before the other's turn [10ms]");
   add_measuring_options(parser, options);

@@ -108,7 +108,7 @@ GateCase::GateCase(GateSide& base, GateSide& head, const engine::CaseSpec& spec,
 
 // The head runs once even if it has no base to pair with, so that a new case which fails does not pass.
 engine::Nanoseconds GateCase::spend_budget() {
-  constexpr std::int64_t most_growth = 12;
+  constexpr std::int64_t most_growth = 6;
   if (!rules_.is_timed || !head_.can_run()) return 0;
   for (engine::Nanoseconds spent = 0;;) {
     spent += add_pair();

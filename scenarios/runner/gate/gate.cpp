@@ -57,8 +57,11 @@ void record_sides(Session& session, const GateSide& base, const GateSide& head) 
   for (const std::string& warning : context_differences(base.context(), head.context())) session.warn(warning);
 }
 
-// The time that the clear cases have left goes to the others. The one that has had least of it goes next.
-void share_spare_time(std::list<GateCase>& open, engine::Nanoseconds spare, Session& session) {
+// The time that the clear cases have left goes to the others. The one that has had least of it goes next. A change
+// that lies on the threshold never becomes clear, so no case gets all of a large suite's time.
+void share_spare_time(std::list<GateCase>& open, engine::Nanoseconds spare, engine::Nanoseconds budget,
+                      Session& session) {
+  constexpr std::int64_t most_budgets = 12;
   std::multimap<engine::Nanoseconds, GateCase*> by_time;
   for (GateCase& one : open) by_time.emplace(0, &one);
   session.observer().begin(
@@ -66,7 +69,7 @@ void share_spare_time(std::list<GateCase>& open, engine::Nanoseconds spare, Sess
   while (!by_time.empty()) {
     auto turn = by_time.extract(by_time.begin());
     GateCase& one = *turn.mapped();
-    if (!one.is_open() || one.pair_allowance() > spare) {
+    if (!one.is_open() || one.pair_allowance() > spare || turn.key() / most_budgets > budget) {
       session.add({one.finish()});
       continue;
     }
@@ -95,7 +98,7 @@ void gate_cases(const Jobs& jobs, GateSide& base, GateSide& head, const GatePlan
       open.pop_back();
     }
   }
-  if (!open.empty()) share_spare_time(open, spare, session);
+  if (!open.empty()) share_spare_time(open, spare, rules.budget, session);
   std::ranges::sort(session.report().cases, {}, [&](const results::Case& one) { return places[one.id]; });
 }
 
@@ -112,6 +115,7 @@ results::Report gate(const GateOptions& options, Observer& observer) {
   const std::unique_ptr<GateSide> head = make_side("HEAD", options.head, options, parsed);
   require_fitting_options(options, *base, *head);
   rules.budget_may_grow = options.budget.empty() && head->is_program();
+  if (rules.budget_may_grow) rules.budget *= 2;  // half of a program's time goes into finding its number of iterations
   GatePlanner planner(*base, *head);
   const Jobs jobs = plan_jobs(parsed, [&](const Entry& entry) {
     return planner.expand(options.contention ? simulated_selection(entry.selection) : entry.selection,
