@@ -81,6 +81,19 @@ function(stressprim_package_version result package debian_package include_dir)
   set(${result} "${version}" PARENT_SCOPE)
 endfunction()
 
+# stressprim_add_folly_peer(NAME SOURCE), if folly is there. Its own CMake package asks for more libraries than this needs,
+# and names no version.
+function(stressprim_add_folly_peer name source)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(FOLLY QUIET libfolly)
+  find_library(FOLLY_LIBRARY folly)
+  find_package(glog QUIET GLOBAL)
+  if(FOLLY_FOUND AND FOLLY_LIBRARY AND glog_FOUND)
+    stressprim_add_peer(${name} ${source} VERSION "${FOLLY_VERSION}" INCLUDES ${FOLLY_INCLUDE_DIRS}
+                        LIBRARIES "${FOLLY_LIBRARY}" glog::glog fmt::fmt)
+  endif()
+endfunction()
+
 # Sets `result` to Boost's version, such as 1.74, and `include_dir` to its headers' folder. Both are empty if it is absent.
 function(stressprim_find_boost result include_dir)
   find_path(BOOST_HEADERS_DIR boost/version.hpp)

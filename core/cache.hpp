@@ -14,7 +14,7 @@
 //
 // Costs: a hit takes no lock, and writes to shared memory only if it is the entry's first in a generation (at most a
 // 224th of the capacity in insertions). A miss makes one allocation and takes three short locks that are seldom
-// contended. Both are O(1), amortised. An entry takes 64 bytes, its key and its value (at least 48), and 64 to 128
+// contended. Both are O(1), amortised. An entry takes 72 bytes, its key and its value (at least 48), and 64 to 128
 // bytes of table.
 #pragma once
 
@@ -28,8 +28,10 @@
 #include <type_traits>
 #include <utility>
 
+#include <stressprim/core/detail/cache_adaptive_order.hpp>
 #include <stressprim/core/detail/cache_entry.hpp>
-#include <stressprim/core/detail/cache_order.hpp>
+#include <stressprim/core/detail/cache_generation_order.hpp>
+#include <stressprim/core/detail/cache_recency_order.hpp>
 #include <stressprim/core/detail/cache_store.hpp>
 #include <stressprim/core/error.hpp>
 
@@ -39,6 +41,9 @@ namespace stressprim {
 struct NearlyLru : detail::GenerationOrder {};
 // Evicts in exactly that order when calls do not overlap. Every hit writes to one counter, and a miss is O(log n).
 struct ExactLru : detail::RecencyOrder {};
+// Keeps what is used again soonest, so that scans and loops do not flush the cache. Hits cost what `NearlyLru`'s do,
+// but all misses take one lock.
+struct Adaptive : detail::AdaptiveOrder {};
 
 // Any thread may call any method at any time. Creators and the destructors of keys and values run with no lock held,
 // and may use the cache. `Equal` must not. Two creators that wait for each other's keys deadlock.
@@ -113,6 +118,15 @@ class Cache {
       if (!store_.table().may_hold(hash)) return {};
     }
     return get_slowly(hash, key);
+  }
+
+  // Drops the key's value, and returns whether it had one, ready or pending. A creation that has begun still gives its
+  // result to its caller and to those who already wait, but is not kept; the next caller starts another. It holds up
+  // all misses for a moment.
+  bool invalidate(const Key& key) {
+    const std::uint64_t hash = hash_of(key);
+    if (const detail::ReadGuard reading = store_.guard(); !store_.table().may_hold(hash)) return false;
+    return store_.invalidate(hash, matching(key));
   }
 
   // Entries that are ready; pending ones take no place.
@@ -236,7 +250,7 @@ class Cache {
   }
 
   [[gnu::cold]] void abandon(Entry& entry, detail::CacheFailure&& why) noexcept {
-    store_.table().lock(entry.hash()).unlink(entry);
+    if (auto bucket = store_.table().lock(entry.hash()); !entry.invalidated) bucket.unlink(entry);
     std::construct_at(&entry.failure, std::move(why));
     if (entry.settle(Stage::failed)) store_.wake_waiters();
     std::destroy_at(std::addressof(entry.key));

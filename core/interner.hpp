@@ -30,6 +30,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -57,14 +58,43 @@ concept ParametricStorage = requires(const Storage& object, const typename Stora
   { key == key } -> std::convertible_to<bool>;
 };
 
-// Any thread may call any method but the destructor. Each takes an optional `Id`, any complete type, so that one
-// storage class can serve as several distinct types.
+// Any thread may call any method but the destructor. So that one storage class can serve as several distinct types,
+// each takes an optional id: any complete type as the second template argument, or a `TypeId` as the first argument.
 //
 // An initialiser is called with the new object before any other caller can see it, and returns void or Expected<void>.
 // It and the constructor may use the interner. If either fails, or allocation does, the error or exception reaches that
 // caller alone, nothing is kept of the object, and the next caller for the key tries afresh.
 class Interner {
+  using NoInitialiser = detail::interning::NoInitialiser;
+  template <class Storage, class Id>
+  using Parametric = detail::interning::StaticName<detail::interning::ParametricId, Storage, Id>;
+  template <class Storage, class Id>
+  using Singleton = detail::interning::StaticName<detail::interning::SingletonId, Storage, Id>;
+  template <class Storage>
+  using ParametricWithId = detail::interning::RunTimeName<detail::interning::ParametricId, Storage>;
+  template <class Storage>
+  using SingletonWithId = detail::interning::RunTimeName<detail::interning::SingletonId, Storage>;
+
  public:
+  // A type's id where that is a value at run time: a number, or an address that stands for the type.
+  class TypeId {
+   public:
+    template <std::integral Number>
+    constexpr explicit TypeId(Number number) noexcept : value_(static_cast<std::uintptr_t>(number)) {}
+    explicit TypeId(const void* address) noexcept : value_(reinterpret_cast<std::uintptr_t>(address)) {}
+
+    [[nodiscard]] constexpr std::uintptr_t value() const noexcept { return value_; }
+    friend bool operator==(TypeId, TypeId) = default;
+
+   private:
+    std::uintptr_t value_;
+  };
+
+  // How `get` takes a key. A miss keeps one that can only be moved, and the reference that the constructor is given
+  // then stays valid for as long as the object.
+  template <class Storage, class Key = typename Storage::Key>
+  using KeyArgument = std::conditional_t<detail::interning::MoveOnlyKey<Key>, Key&&, const Key&>;
+
   Interner() = default;
   Interner(const Interner&) = delete;
   Interner& operator=(const Interner&) = delete;
@@ -75,62 +105,62 @@ class Interner {
   // Registering again does nothing. If allocation fails, the type stays unregistered.
   template <ParametricStorage Storage, class Id = Storage>
   void register_type() {
-    types_.add(typeid(detail::interning::ParametricId<Storage, Id>));
+    types_.add(Parametric<Storage, Id>{});
+  }
+
+  template <ParametricStorage Storage>
+  void register_type(TypeId id) {
+    types_.add(ParametricWithId<Storage>{id.value()});
   }
 
   // The one object for `key`, which is built and initialised if there is none. Lock-free on a hit; otherwise it may
   // wait for another thread that is building the same key. Errors: `not_found` for an unregistered type, `recursive`
   // if this thread is already building this key, and those of `create` and `initialise`.
-  template <ParametricStorage Storage, class Id = Storage, class Initialiser = detail::interning::NoInitialiser>
-    requires(!detail::interning::MoveOnlyKey<typename Storage::Key>)
-  [[nodiscard, gnu::always_inline]] Expected<const Storage*> get(const typename Storage::Key& key,
+  template <ParametricStorage Storage, class Id = Storage, class Initialiser = NoInitialiser>
+  [[nodiscard, gnu::always_inline]] Expected<const Storage*> get(KeyArgument<Storage> key,
                                                                  Initialiser&& initialise = {}) {
-    const std::size_t hash = Storage::hash(key);
-    if (const Storage* found = find<Storage, detail::interning::ParametricId<Storage, Id>>(hash, key)) [[likely]] {
-      return found;
-    }
-    return get_missing<Storage, Id>(hash, key, {}, initialise);
+    return find_or_build<Storage>(Parametric<Storage, Id>{}, key, initialise);
   }
 
-  // The same for a key that can only be moved. A miss takes it, and the reference that the constructor is given stays
-  // valid for as long as the object.
-  template <ParametricStorage Storage, class Id = Storage, class Initialiser = detail::interning::NoInitialiser>
-    requires detail::interning::MoveOnlyKey<typename Storage::Key>
-  [[nodiscard]] Expected<const Storage*> get(typename Storage::Key&& key, Initialiser&& initialise = {}) {
-    const std::size_t hash = Storage::hash(key);
-    if (const Storage* found = find<Storage, detail::interning::ParametricId<Storage, Id>>(hash, key)) return found;
-    auto kept = std::make_unique<const typename Storage::Key>(std::move(key));
-    const auto& stable_key = *kept;
-    return get_missing<Storage, Id>(hash, stable_key, std::move(kept), initialise);
+  template <ParametricStorage Storage, class Initialiser = NoInitialiser>
+  [[nodiscard, gnu::always_inline]] Expected<const Storage*> get(TypeId id, KeyArgument<Storage> key,
+                                                                 Initialiser&& initialise = {}) {
+    return find_or_build<Storage>(ParametricWithId<Storage>{id.value()}, key, initialise);
   }
 
   // Builds the one object of a parameterless type, by `Storage()` or `static Expected<Storage> create(Interner&)`.
   // Waits for another thread that is doing the same. Errors: `already_exists`, `recursive`, and those of `create` and
   // `initialise`, which leave the type unregistered.
-  template <class Storage, class Id = Storage, class Initialiser = detail::interning::NoInitialiser>
+  template <class Storage, class Id = Storage, class Initialiser = NoInitialiser>
   [[nodiscard]] Expected<const Storage*> register_singleton(Initialiser&& initialise = {}) {
-    using namespace detail::interning;
-    NoKey key;
-    const TypeCode type = types_.add(typeid(SingletonId<Storage, Id>));
-    Claim claim(store_, fingerprint_of(type, singleton_hash), &key, operations_of<Storage, NoKey>);
-    const Claim::Outcome outcome = claim.acquire();
-    if (outcome != Claim::Outcome::granted) return claim_error(outcome, typeid(Id));
-    Expected<const Storage*> built = build<Storage, NoKey>(claim, key, initialise);
-    if (built) add_shortcut(typeid(SingletonId<Storage, Id>), claim.entry());
-    return built;
+    return build_singleton<Storage>(Singleton<Storage, Id>{}, initialise);
+  }
+
+  template <class Storage, class Initialiser = NoInitialiser>
+  [[nodiscard]] Expected<const Storage*> register_singleton(TypeId id, Initialiser&& initialise = {}) {
+    return build_singleton<Storage>(SingletonWithId<Storage>{id.value()}, initialise);
   }
 
   // The object of a parameterless type, or `not_found` until its registration has succeeded. Lock-free on a hit.
   template <class Storage, class Id = Storage>
   [[nodiscard, gnu::always_inline]] Expected<const Storage*> singleton() const {
     using namespace detail::interning;
-    const Header* entry = shortcuts_.find(typeid(SingletonId<Storage, Id>));
+    const Singleton<Storage, Id> name;
+    const Header* entry = shortcuts_.find(name.info());
     if (entry != nullptr && entry->fingerprint != no_fingerprint) [[likely]] {
       return Node<Storage, NoKey>::object_of(*entry);
     }
-    entry = find_singleton(typeid(SingletonId<Storage, Id>));
-    if (entry == nullptr) return unregistered(typeid(Id));
+    entry = find_singleton_and_add_shortcut(name);
+    if (entry == nullptr) return unregistered(name);
     return Node<Storage, NoKey>::object_of(*entry);
+  }
+
+  template <class Storage>
+  [[nodiscard]] Expected<const Storage*> singleton(TypeId id) const {
+    const SingletonWithId<Storage> name{id.value()};
+    const Header* entry = find_singleton(name);
+    if (entry == nullptr) return unregistered(name);
+    return detail::interning::Node<Storage, detail::interning::NoKey>::object_of(*entry);
   }
 
  private:
@@ -141,10 +171,25 @@ class Interner {
 
   static constexpr std::size_t singleton_hash = 0;
 
-  template <class Storage, class TypeId, class Key>
-  [[nodiscard, gnu::always_inline]] const Storage* find(std::size_t hash, const Key& key) const {
+  template <class Storage, class Key = typename Storage::Key>
+  [[gnu::always_inline]] Expected<const Storage*> find_or_build(auto name, auto& key, auto& initialise) {
+    const std::size_t hash = Storage::hash(std::as_const(key));
+    if (const Storage* found = find<Storage, Key>(name, hash, key)) [[likely]] {
+      return found;
+    }
+    if constexpr (detail::interning::MoveOnlyKey<Key>) {
+      auto kept = std::make_unique<const Key>(std::move(key));
+      const Key& stable_key = *kept;
+      return get_missing<Storage, Key>(name, hash, stable_key, std::move(kept), initialise);
+    } else {
+      return get_missing<Storage, Key>(name, hash, key, {}, initialise);
+    }
+  }
+
+  template <class Storage, class Key>
+  [[nodiscard, gnu::always_inline]] const Storage* find(auto name, std::size_t hash, const Key& key) const {
     using namespace detail::interning;
-    const TypeCode type = types_.find(typeid(TypeId));
+    const TypeCode type = types_.find(name);
     if (type == unknown_type) [[unlikely]] {
       return nullptr;
     }
@@ -153,25 +198,41 @@ class Interner {
     return entry != nullptr ? Node<Storage, Key>::object_of(*entry) : nullptr;
   }
 
-  template <class Storage, class Id, class Key, class Initialiser>
-  [[gnu::noinline]] Expected<const Storage*> get_missing(std::size_t hash, const Key& key, KeptKey<Storage, Key> kept,
-                                                         Initialiser& initialise) {
+  template <class Storage, class Key>
+  [[gnu::noinline]] Expected<const Storage*> get_missing(auto name, std::size_t hash, const Key& key,
+                                                         KeptKey<Storage, Key> kept, auto& initialise) {
     using namespace detail::interning;
-    const TypeCode type = types_.resolve(typeid(ParametricId<Storage, Id>));
-    if (type == unknown_type) return unregistered(typeid(Id));
+    const TypeCode type = types_.resolve(name);
+    if (type == unknown_type) return unregistered(name);
     Claim claim(store_, fingerprint_of(type, hash), std::addressof(key), operations_of<Storage, Key>);
     const Claim::Outcome outcome = claim.acquire();
     if (outcome == Claim::Outcome::exists) return Node<Storage, Key>::object_of(claim.entry());
-    if (outcome != Claim::Outcome::granted) return claim_error(outcome, typeid(Id));
+    if (outcome != Claim::Outcome::granted) return claim_error(outcome, name.text());
     return build<Storage, Key>(claim, kept, initialise, key);
   }
 
-  [[gnu::cold, gnu::noinline]] const Header* find_singleton(const std::type_info& id) const {
+  template <class Storage>
+  Expected<const Storage*> build_singleton(auto name, auto& initialise) {
     using namespace detail::interning;
-    const TypeCode type = types_.resolve(id);
+    NoKey key;
+    Claim claim(store_, fingerprint_of(types_.add(name), singleton_hash), &key, operations_of<Storage, NoKey>);
+    const Claim::Outcome outcome = claim.acquire();
+    if (outcome != Claim::Outcome::granted) return claim_error(outcome, name.text());
+    Expected<const Storage*> built = build<Storage, NoKey>(claim, key, initialise);
+    if (built && std::same_as<decltype(name.id), NoId>) add_shortcut(name.info(), claim.entry());
+    return built;
+  }
+
+  const Header* find_singleton(auto name) const {
+    using namespace detail::interning;
+    const TypeCode type = types_.resolve(name);
     if (type == unknown_type) return nullptr;
-    const Header* entry = store_.find(fingerprint_of(type, singleton_hash), [](const Header&) { return true; });
-    if (entry != nullptr) add_shortcut(id, *entry);
+    return store_.find(fingerprint_of(type, singleton_hash), [](const Header&) { return true; });
+  }
+
+  [[gnu::cold, gnu::noinline]] const Header* find_singleton_and_add_shortcut(auto name) const {
+    const Header* entry = find_singleton(name);
+    if (entry != nullptr) add_shortcut(name.info(), *entry);
     return entry;
   }
 
@@ -183,7 +244,7 @@ class Interner {
     } catch (const std::bad_alloc&) {
       return;  // the store has the object all the same
     }
-    shortcuts_.insert(id, &entry);
+    shortcuts_.insert(id, {}, &entry);
   }
 
   // `kept` is taken only on success: other callers compare with it until the claim ends.
@@ -213,21 +274,17 @@ class Interner {
     return std::addressof(node.release()->object);
   }
 
-  static tl::unexpected<Error> type_error(ErrorCode code, const std::type_info& id, const char* what) {
-    return failure(code, "type '" + detail::readable_name(id) + "' " + what);
-  }
-
-  [[gnu::cold, gnu::noinline]] static tl::unexpected<Error> unregistered(const std::type_info& id) {
-    return type_error(ErrorCode::not_found, id, "is not registered");
+  [[gnu::cold, gnu::noinline]] static tl::unexpected<Error> unregistered(auto name) {
+    return failure(ErrorCode::not_found, "type " + name.text() + " is not registered");
   }
 
   [[gnu::cold, gnu::noinline]] static tl::unexpected<Error> claim_error(Claim::Outcome outcome,
-                                                                        const std::type_info& id) {
-    if (outcome == Claim::Outcome::exists) return type_error(ErrorCode::already_exists, id, "is already registered");
-    if (outcome == Claim::Outcome::recursive) {
-      return type_error(ErrorCode::recursive, id, "was asked for the very object that this thread is constructing");
-    }
-    return type_error(ErrorCode::not_found, id, "has no such object, and the interner is being destroyed");
+                                                                        const std::string& name) {
+    const auto error = [&](ErrorCode code, const char* what) { return failure(code, "type " + name + what); };
+    if (outcome == Claim::Outcome::exists) return error(ErrorCode::already_exists, " is already registered");
+    if (outcome == Claim::Outcome::recursive)
+      return error(ErrorCode::recursive, " was asked for the very object that this thread is constructing");
+    return error(ErrorCode::not_found, " has no such object, and the interner is being destroyed");
   }
 
   mutable detail::interning::TypeDirectory types_;

@@ -25,6 +25,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <stressprim/core/detail/config_access.hpp>
@@ -53,8 +54,16 @@ class LazyConfig {
 
   // Fixes the type.
   template <class T>
+    requires(!std::is_abstract_v<T>)
   [[nodiscard]] static LazyConfig of(T value) {
     return LazyConfig(detail::ConfigRef(new detail::ValueVersion<T>(std::move(value))));
+  }
+
+  // The same with a copy of a protobuf `Message&`.
+  template <detail::HasRunTimeConfigType Base, class Type = detail::RunTimeConfigType<Base>>
+    requires std::is_abstract_v<Base>
+  [[nodiscard]] static LazyConfig of(const Base& value) {
+    return LazyConfig(detail::ConfigRef(new typename Type::Version(Type::copy(value))));
   }
 
   // Copying and moving act on the source at one moment and on the target at a later one, and never hold two locks.
@@ -98,16 +107,7 @@ class LazyConfig {
   // Returns `visit(const T&)` as an Expected, or an error, which is not cached. The value lasts until `visit` returns.
   template <class T, class Visit>
   [[nodiscard, gnu::always_inline]] detail::ConfigResult<Visit, const T&> read(Visit&& visit) const {
-    {
-      detail::ReadGuard guard = cell_.guard();
-      const detail::ConfigVersion* version = cell_.current(guard);
-      if (const T* value = version != nullptr ? version->value_as<T>() : nullptr) [[likely]] {
-        return detail::call_on_config(visit, *value, std::move(guard));
-      }
-    }
-    Expected<detail::ConfigRef> pinned = detail::pin_value<T>(cell_);
-    if (!pinned) return tl::unexpected(std::move(pinned.error()));
-    return detail::call_on_config(visit, *(*pinned)->value_as<T>());
+    return read_as(detail::StaticConfigType<T>(), visit);
   }
 
   // A copy of the text.
@@ -118,7 +118,7 @@ class LazyConfig {
   // The value as it is now, for a caller who keeps it. It may outlive the config.
   template <class T>
   [[nodiscard]] Expected<std::shared_ptr<const T>> get() const {
-    return detail::pin_value<T>(cell_).map([](detail::ConfigRef version) {
+    return detail::pin_value(cell_, detail::StaticConfigType<T>()).map([](detail::ConfigRef version) {
       const T* value = version->value_as<T>();
       return std::shared_ptr<const T>(std::shared_ptr<const void>(std::move(version)), value);
     });
@@ -130,28 +130,28 @@ class LazyConfig {
   // cannot be copied is copied through its text.
   template <class T, class Change>
   [[nodiscard]] detail::ConfigResult<Change, T&> apply(Change&& change) {
-    if (cell_.is_caller_writing()) return failure(ErrorCode::recursive, "apply was called within apply");
-    detail::ConfigRef base;  // both are released after the lock is
-    detail::ConfigRef draft;
-    Writer writer(cell_);
-    writer.lock();
-    base = cell_.pin();
-    Expected<T> value = detail::draft_value<T>(base.get());
-    // Unlocks before `value` is destroyed, because its destructor may use the config.
-    const std::unique_ptr<Writer, FinishWriter> locked(&writer);
-    if (!value) return tl::unexpected(std::move(value.error()));
-    auto* const version = new detail::ValueVersion<T>(std::move(*value));
-    draft.reset(version);
-    // A function with one return builds its result in place. Moving it after the commit could throw.
-    using Result = detail::ConfigResult<Change, T&>;
-    return [&]() -> Result {
-      Result result = detail::call_on_config(change, version->value);
-      if (result) {
-        Expected<void> committed = detail::commit_draft<T>(writer, base.get(), draft);
-        if (!committed) result = tl::unexpected(std::move(committed.error()));
-      }
-      return result;
-    }();
+    return detail::apply_to_config(cell_, detail::StaticConfigType<T>(), change);
+  }
+
+  // For protobuf messages, each of these takes its type from an object at run time, and hands out a `Message&`.
+  template <detail::HasRunTimeConfigType Like, class Visit, class Type = detail::RunTimeConfigType<Like>>
+  [[nodiscard]] detail::ConfigResult<Visit, const typename Type::Value&> read(const Like& like, Visit&& visit) const {
+    return read_as(Type{like}, visit);
+  }
+
+  template <detail::HasRunTimeConfigType Like, class Change, class Type = detail::RunTimeConfigType<Like>>
+  [[nodiscard]] detail::ConfigResult<Change, typename Type::Value&> apply(const Like& like, Change&& change) {
+    return detail::apply_to_config(cell_, Type{like}, change);
+  }
+
+  // Copies the value, as `read` would give it, into `target`. After an error that is as it was.
+  template <class T>
+  [[nodiscard]] Expected<void> fill(T& target) const {
+    if constexpr (detail::HasRunTimeConfigType<T>) {
+      return read(target, [&](const auto& value) { detail::RunTimeConfigType<T>::assign(target, value); });
+    } else {
+      return read<T>([&](const T& value) { target = value; });
+    }
   }
 
   // Compares the texts, each as it was at some moment of the call. A value that cannot be printed equals only its own
@@ -176,11 +176,22 @@ class LazyConfig {
  private:
   using Writer = detail::ConfigCell::Writer;
 
-  struct FinishWriter {
-    void operator()(Writer* writer) const noexcept { writer->finish(); }
-  };
-
   explicit LazyConfig(detail::ConfigRef version) : cell_(std::move(version)) {}
+
+  template <class Type, class Visit>
+  [[gnu::always_inline]] detail::ConfigResult<Visit, const typename Type::Value&> read_as(Type type,
+                                                                                          Visit& visit) const {
+    {
+      detail::ReadGuard guard = cell_.guard();
+      const detail::ConfigVersion* version = cell_.current(guard);
+      if (const auto* value = version != nullptr ? type.value_in(*version) : nullptr) [[likely]] {
+        return detail::call_on_config(visit, *value, std::move(guard));
+      }
+    }
+    Expected<detail::ConfigRef> pinned = detail::pin_value(cell_, type);
+    if (!pinned) return tl::unexpected(std::move(pinned.error()));
+    return detail::call_on_config(visit, *type.value_in(**pinned));
+  }
 
   detail::ConfigCell cell_;
 };
@@ -195,7 +206,11 @@ template <class T>
 template <class T>
 [[nodiscard]] Expected<std::unique_ptr<T>> clone_config_value(const T* value) {
   if (value == nullptr) return std::unique_ptr<T>();
-  return detail::copy_config_value(*value).map([](T&& copy) { return std::make_unique<T>(std::move(copy)); });
+  if constexpr (std::is_abstract_v<T>) {
+    return detail::RunTimeConfigType<T>::copy(*value);
+  } else {
+    return detail::StaticConfigType<T>::copy(*value).map([](T&& copy) { return std::make_unique<T>(std::move(copy)); });
+  }
 }
 
 }  // namespace stressprim

@@ -19,6 +19,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -48,6 +49,10 @@ class StateVector {
   static constexpr std::size_t max_size = std::size_t{1} << 28;
 
   StateVector() = default;
+  // As after `reserve(count)`; every id is absent. Throws `std::invalid_argument` for more than `max_size`.
+  explicit StateVector(std::size_t count) {
+    if (Expected<void> reserved = reserve(count); !reserved) throw std::invalid_argument(reserved.error().message);
+  }
   StateVector(const StateVector&) = delete;
   StateVector& operator=(const StateVector&) = delete;
 
@@ -182,7 +187,7 @@ class StateVector {
   }
 
   Table table_;
-  detail::Reclaimer reclaimer_;
+  detail::BasicReclaimer<detail::Collection::by_last_reader> reclaimer_;
   alignas(detail::cache_line) detail::WaitingRoom waiting_room_;
   detail::StateOwners<T> owners_;
 };

@@ -34,6 +34,8 @@ struct CacheEntryHeader : Retired {
   // The cache's own reference lasts until the entry is reclaimed; handles and waiters hold the others.
   std::atomic<std::size_t> references{1};
   const std::thread::id creator = std::this_thread::get_id();
+  // It has left the table early. Set under the locks of its bucket and of all shards, so any of those lets it be read.
+  bool invalidated = false;
   std::atomic<Node*> next_in_bucket{nullptr};
 };
 

@@ -102,6 +102,27 @@ class CacheStore {
     reclaimer_.reclaim(std::move(batch), dispose_);
   }
 
+  // Unlinks the entry that `matches`, and returns whether there was one. A pending one will not be admitted. A ready
+  // one gives up its place at once, but stays in its queue until it comes up for eviction or enough have gathered.
+  //
+  // It takes every lock, or an eviction that is under way could take an entry for which there is now room.
+  bool invalidate(std::uint64_t hash, auto&& matches) {
+    RetiredList retired;
+    {
+      const AllLocks locks(shards_);
+      const Entry* const entry = unlink_early(hash, matches);
+      if (entry == nullptr) return false;
+      // Unlike the unlocking before it this is sequentially consistent, so that all threads agree on when the key went.
+      table_.lock(hash);
+      if (entry->stage(std::memory_order_relaxed) != CacheStage::ready) return true;
+      const std::size_t left = size_.fetch_sub(1, std::memory_order_relaxed) - 1;
+      const std::size_t lingering = lingering_.fetch_add(1, std::memory_order_relaxed) + 1;
+      if (lingering >= std::max(smallest_sweep, left / entries_per_lingering)) sweep(retired);
+    }
+    reclaimer_.reclaim(std::move(retired), dispose_);
+    return true;
+  }
+
   // Sets the capacity. It takes every lock, so that once it has returned no eviction uses the earlier capacity.
   void limit(std::size_t capacity) noexcept {
     const AllLocks locks(shards_);
@@ -138,6 +159,9 @@ class CacheStore {
   static constexpr std::uint64_t largest_slack = 16;
   static constexpr std::size_t capacity_per_slack = 32;
   static constexpr int spins_before_sleep = 64;
+  // A sweep visits every entry, so it waits for this many that have been invalidated.
+  static constexpr std::size_t smallest_sweep = checking_build ? 2 : smallest_batch;
+  static constexpr std::size_t entries_per_lingering = 8;
 
   struct alignas(cache_line) Shard {
     SpinLock lock;
@@ -218,10 +242,10 @@ class CacheStore {
     return oldest_shard(home, slack());
   }
 
-  // Under the locks of both shards. False if the donor had no victim after all.
+  // Under the locks of both shards. False if the donor had no victim after all, or only one that had no place.
   bool place(Entry& entry, Shard& home, Shard& donor) noexcept {
     const std::size_t places = capacity();
-    if (places == 0) {
+    if (places == 0 || entry.invalidated) {
       remove(entry, home.retired);
       return true;
     }
@@ -244,13 +268,38 @@ class CacheStore {
     publish_oldest(donor);
     if (victim == nullptr) return false;
     if (const auto* next = donor.queue.front()) prefetch_for_write(next);
-    remove(static_cast<Entry&>(*victim), retired);
-    return true;
+    auto& entry = static_cast<Entry&>(*victim);
+    remove(entry, retired);
+    if (entry.invalidated) lingering_.fetch_sub(1, std::memory_order_relaxed);
+    return !entry.invalidated;
   }
 
   void remove(Entry& entry, RetiredList& retired) noexcept {
-    table_.lock(entry.hash()).unlink(entry);
+    if (!entry.invalidated) table_.lock(entry.hash()).unlink(entry);
     retired.push(&entry);
+  }
+
+  // Under all locks. A creator that fails may take the entry away once its bucket is unlocked, but cannot retire it.
+  const Entry* unlink_early(std::uint64_t hash, auto& matches) {
+    auto bucket = table_.lock(hash);
+    Entry* const entry = bucket.find(hash, matches);
+    if (entry == nullptr) return nullptr;
+    bucket.unlink(*entry);
+    entry->invalidated = true;
+    return entry;
+  }
+
+  // Under all locks.
+  void sweep(RetiredList& retired) noexcept {
+    if (lingering_.exchange(0, std::memory_order_relaxed) == 0) return;
+    for (Shard& shard : shards_) {
+      shard.queue.remove_if([&](auto& hook) {
+        auto& entry = static_cast<Entry&>(hook);
+        if (entry.invalidated) retired.push(&entry);
+        return entry.invalidated;
+      });
+      oldest_of(shard).store(shard.queue.oldest(), std::memory_order_relaxed);
+    }
   }
 
   // Returns the excess along with all that the shards had retired.
@@ -258,6 +307,7 @@ class CacheStore {
     RetiredList retired;
     const AllLocks locks(shards_);
     for (Shard& shard : shards_) retired.append(std::move(shard.retired));
+    sweep(retired);
     std::size_t left = size();
     while (left > capacity()) {
       if (evict(oldest_shard(shards_.front(), 0), retired)) --left;
@@ -274,6 +324,7 @@ class CacheStore {
 
   alignas(cache_line) std::atomic<std::size_t> size_{0};  // rises under any shard's lock, falls under all
   std::atomic<std::size_t> shards_in_use_{0};
+  std::atomic<std::size_t> lingering_{0};  // invalidated entries that are still in queues
   const Dispose dispose_;
   // Each queue's `oldest`, for choosing a donor without locks.
   alignas(cache_line) std::array<std::atomic<std::uint64_t>, Order::shards> oldest_;

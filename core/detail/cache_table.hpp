@@ -118,7 +118,7 @@ class CacheTable {
 
   // Grows if that many entries would crowd it and no other thread is doing so. `std::bad_alloc` changes nothing.
   void make_room(std::size_t entries) {
-    if (!current().has_room(entries)) grow(entries);
+    if (!current().has_room(entries) && !growth_.seems_held()) grow(entries);
   }
 
  private:

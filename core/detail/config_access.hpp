@@ -46,14 +46,39 @@ template <class Function, class Argument>
   return failure(ErrorCode::wrong_type, "the config holds a value of another type");
 }
 
+// How the slow paths handle the type that a call names. A `Draft` is a value that is in no version yet.
 template <class T>
-Expected<T> copy_config_value(const T& value) {
-  if constexpr (std::is_copy_constructible_v<T>) {
-    return Expected<T>(tl::in_place, value);
-  } else {
-    return ConfigCodec<T>::print(value).and_then([](const std::string& text) { return ConfigCodec<T>::parse(text); });
+struct StaticConfigType {
+  using Value = T;
+  using Draft = T;
+  using Version = ValueVersion<T>;
+
+  // Null unless it holds a value of this type.
+  static const T* value_in(const ConfigVersion& version) noexcept { return version.value_as<T>(); }
+
+  static Expected<T> parse(std::string_view text) { return ConfigCodec<T>::parse(text); }
+
+  static Expected<T> copy(const T& value) {
+    if constexpr (std::is_copy_constructible_v<T>) {
+      return Expected<T>(tl::in_place, value);
+    } else {
+      return ConfigCodec<T>::print(value).and_then([](const std::string& text) { return parse(text); });
+    }
   }
-}
+
+  static Expected<T> make_default() {
+    if constexpr (std::is_default_constructible_v<T>) {
+      return Expected<T>(tl::in_place);
+    } else {
+      return failure(ErrorCode::empty, "the config is empty, and the type has no default value");
+    }
+  }
+
+  static constexpr bool may_keep_opaque =
+      std::is_default_constructible_v<T> &&
+      requires(T value, std::string_view text) { ConfigCodec<T>::keep_opaque(value, text); };
+  static bool keep_opaque(T& value, std::string_view text) { return ConfigCodec<T>::keep_opaque(value, text); }
+};
 
 // Text, and what keeps it alive.
 struct PinnedText {
@@ -69,55 +94,75 @@ struct PinnedText {
   return PinnedText{std::move(version), **text};
 }
 
-template <class T>
-Expected<ConfigRef> default_config_value() {
-  if constexpr (std::is_default_constructible_v<T>) {
-    return ConfigRef(new ValueVersion<T>(T()));
-  } else {
-    return failure(ErrorCode::empty, "the config is empty, and the type has no default value");
-  }
-}
-
-// A version that holds a T. Threads that race here each parse, and all use the first one's value: nobody waits.
-template <class T>
-[[gnu::noinline]] Expected<ConfigRef> pin_value(const ConfigCell& cell) {
+// A version that holds a value of the type. Threads that race here each parse, and all use the first one's value:
+// nobody waits.
+template <class Type>
+[[gnu::noinline]] Expected<ConfigRef> pin_value(const ConfigCell& cell, Type type) {
   while (ConfigRef version = cell.pin()) {
-    if (version->value_as<T>() != nullptr) return version;
+    if (type.value_in(*version) != nullptr) return version;
     if (version->has_value()) return wrong_config_type();
-    Expected<T> value = ConfigCodec<T>::parse(*version->cached_text());
+    Expected<typename Type::Draft> value = type.parse(*version->cached_text());
     if (!value) return tl::unexpected(std::move(value.error()));
-    ConfigRef parsed(new ValueVersion<T>(std::move(*value), std::move(version)));
+    ConfigRef parsed(new typename Type::Version(std::move(*value), std::move(version)));
     if (cell.add_parsed(*parsed)) return parsed;
   }
-  return default_config_value<T>();
+  Expected<typename Type::Draft> blank = type.make_default();
+  if (!blank) return tl::unexpected(std::move(blank.error()));
+  return ConfigRef(new typename Type::Version(std::move(*blank)));
 }
 
 // The value that `apply` hands to its function: one that nobody else can see.
-template <class T>
-Expected<T> draft_value(const ConfigVersion* base) {
+template <class Type>
+Expected<typename Type::Draft> draft_value(const ConfigVersion* base, Type type) {
   if (base == nullptr) return failure(ErrorCode::empty, "the config is empty");
-  if (const T* value = base->value_as<T>()) return copy_config_value(*value);
+  if (const auto* value = type.value_in(*base)) return type.copy(*value);
   if (base->has_value()) return wrong_config_type();
   const std::string_view text = *base->cached_text();
-  Expected<T> parsed = ConfigCodec<T>::parse(text);
-  if constexpr (std::is_default_constructible_v<T> && requires(T value) { ConfigCodec<T>::keep_opaque(value, text); }) {
+  Expected<typename Type::Draft> parsed = type.parse(text);
+  if constexpr (Type::may_keep_opaque) {
     if (!parsed) {
-      if (T keeper{}; ConfigCodec<T>::keep_opaque(keeper, text)) return Expected<T>(tl::in_place, std::move(keeper));
+      if (Expected<typename Type::Draft> keeper = type.make_default(); type.keep_opaque(*keeper, text)) return keeper;
     }
   }
   return parsed;
 }
 
 // Publishes a draft of `base`. In the meantime a reader may have parsed `base`, and so fixed its type.
-template <class T>
-Expected<void> commit_draft(ConfigCell::Writer& writer, const ConfigVersion* base, ConfigRef& draft) {
+Expected<void> commit_draft(ConfigCell::Writer& writer, const ConfigVersion* base, ConfigRef& draft, auto type) {
   for (const ConfigVersion* current = base; !writer.replace(current, draft);) {
     if (current == nullptr || current->source() != base) {
       return failure(ErrorCode::recursive, "the function replaced the config that it was applied to");
     }
-    if (current->value_as<T>() == nullptr) return wrong_config_type();
+    if (type.value_in(*current) == nullptr) return wrong_config_type();
   }
   return {};
+}
+
+template <class Type, class Change>
+ConfigResult<Change, typename Type::Value&> apply_to_config(ConfigCell& cell, Type type, Change& change) {
+  if (cell.is_caller_writing()) return failure(ErrorCode::recursive, "apply was called within apply");
+  ConfigRef base;  // both are released after the lock is
+  ConfigRef draft;
+  ConfigCell::Writer writer(cell);
+  writer.lock();
+  base = cell.pin();
+  Expected<typename Type::Draft> value = draft_value(base.get(), type);
+  // Unlocks before `value` is destroyed, because its destructor may use the config.
+  const auto finish = [](ConfigCell::Writer* locked) noexcept { locked->finish(); };
+  const std::unique_ptr<ConfigCell::Writer, decltype(finish)> locked(&writer, finish);
+  if (!value) return tl::unexpected(std::move(value.error()));
+  auto* const version = new typename Type::Version(std::move(*value));
+  draft.reset(version);
+  // A function with one return builds its result in place. Moving it after the commit could throw.
+  using Result = ConfigResult<Change, typename Type::Value&>;
+  return [&]() -> Result {
+    Result result = call_on_config(change, version->value());
+    if (result) {
+      Expected<void> committed = commit_draft(writer, base.get(), draft, type);
+      if (!committed) result = tl::unexpected(std::move(committed.error()));
+    }
+    return result;
+  }();
 }
 
 }  // namespace stressprim::detail

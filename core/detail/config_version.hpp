@@ -19,6 +19,14 @@ struct ConfigCodec;
 
 namespace detail {
 
+// Specialised for classes whose exact type is known only at run time. It is then like `StaticConfigType`, and is made
+// from an object of the type that it stands for.
+template <class T>
+struct RunTimeConfigType {};
+
+template <class T>
+concept HasRunTimeConfigType = requires { typename RunTimeConfigType<T>::Value; };
+
 class ConfigVersion {
  public:
   struct Release {
@@ -38,7 +46,7 @@ class ConfigVersion {
     return Ref(this);
   }
 
-  // Null until the value has been printed. Acquire: pairs with the release in `ValueVersion::text`.
+  // Null until the value has been printed. Acquire: pairs with the release in `PrintableVersion::text`.
   const std::string* cached_text() const noexcept { return text_.load(std::memory_order_acquire); }
 
   // The same text, reached with one load fewer. Its data may still be null for a moment after `cached_text` is not.
@@ -57,6 +65,9 @@ class ConfigVersion {
   const T* value_as() const noexcept {
     return is_type<T>(type_) ? static_cast<const T*>(value_) : nullptr;
   }
+
+  // Null unless its value has this class as the `Value` of its `RunTimeConfigType`.
+  virtual const void* value_as_base(const std::type_info& /*base*/) const noexcept { return nullptr; }
 
   // The version whose text this one's value was parsed from, if any.
   const ConfigVersion* source() const noexcept { return source_.get(); }
@@ -100,21 +111,13 @@ class TextVersion final : public ConfigVersion {
 };
 
 // A value, with the text of its source or else, once asked for, its own.
-template <class T>
-class ValueVersion final : public ConfigVersion {
+class PrintableVersion : public ConfigVersion {
  public:
-  explicit ValueVersion(T&& initial, ConfigRef source = nullptr)
-      : ConfigVersion(typeid(T), &value, std::move(source)), value(std::move(initial)) {}
-
-  ~ValueVersion() override {
-    if (source() == nullptr) delete text_.load(std::memory_order_relaxed);
-  }
-
   // Threads that race here each print, and all use the first one's text: nobody waits.
-  Expected<const std::string*> text() const override {
+  Expected<const std::string*> text() const final {
     const std::string* cached = cached_text();
     if (cached != nullptr) return cached;
-    Expected<std::string> printed = ConfigCodec<T>::print(value);
+    Expected<std::string> printed = print();
     if (!printed) return tl::unexpected(std::move(printed.error()));
     auto mine = std::make_unique<const std::string>(std::move(*printed));
     // Release: pairs with the acquire in `cached_text`, and with the one here of a thread that loses.
@@ -125,7 +128,37 @@ class ValueVersion final : public ConfigVersion {
     return mine.release();
   }
 
-  T value;  // changed only before the version is published
+ protected:
+  using ConfigVersion::ConfigVersion;
+
+  ~PrintableVersion() override {
+    if (source() == nullptr) delete text_.load(std::memory_order_relaxed);
+  }
+
+  virtual Expected<std::string> print() const = 0;
+};
+
+template <class T>
+class ValueVersion final : public PrintableVersion {
+ public:
+  explicit ValueVersion(T&& initial, ConfigRef source = nullptr)
+      : PrintableVersion(typeid(T), &held_, std::move(source)), held_(std::move(initial)) {}
+
+  // It is changed only before the version is published.
+  T& value() noexcept { return held_; }
+
+  const void* value_as_base([[maybe_unused]] const std::type_info& base) const noexcept override {
+    if constexpr (HasRunTimeConfigType<T>) {
+      using Base = typename RunTimeConfigType<T>::Value;
+      if (is_type<Base>(&base)) return static_cast<const Base*>(&held_);
+    }
+    return nullptr;
+  }
+
+ private:
+  Expected<std::string> print() const override { return ConfigCodec<T>::print(held_); }
+
+  T held_;
 };
 
 }  // namespace detail

@@ -66,11 +66,16 @@ inline constexpr TypeOperations operations_of{
       return *static_cast<const Key*>(one) == *static_cast<const Key*>(other);
     }};
 
-// Their `type_info` is the type id. It covers the storage, so no id can lead to an object of another class.
 template <class Storage, class Id>
 struct ParametricId {};
 template <class Storage, class Id>
 struct SingletonId {};
+struct GivenAtRunTime {};
+
+template <template <class, class> class Kind, class Storage, class Id>
+using StaticName = TypeName<Kind<Storage, Id>, Id>;
+template <template <class, class> class Kind, class Storage>
+using RunTimeName = TypeName<Kind<Storage, GivenAtRunTime>, Storage, std::uintptr_t>;
 
 struct NoInitialiser {
   template <class Storage>

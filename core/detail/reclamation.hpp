@@ -20,13 +20,18 @@
 #include <cstdint>
 #include <mutex>
 #include <thread>
+#include <type_traits>
 #include <utility>
+#include <variant>
 
 #include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/core/detail/platform.hpp>
 #include <stressprim/core/detail/reclamation_domain.hpp>
 
 namespace stressprim::detail {
+
+// When nodes that a guard held back are destroyed: with a later batch, or as the last such guard is released.
+enum class Collection { by_writers, by_last_reader };
 
 // The base of whatever is retired. Readers never touch these fields, and they mean nothing before or after.
 struct Retired {
@@ -71,7 +76,8 @@ class RetiredList {
   }
 
  private:
-  friend class Reclaimer;
+  template <Collection>
+  friend class BasicReclaimer;
 
   void link(Retired* first, Retired* last, std::size_t count) noexcept {
     (empty() ? first_ : last_->next_retired) = first;
@@ -122,7 +128,8 @@ class ReadGuard {
   }
 
  private:
-  friend class Reclaimer;
+  template <Collection>
+  friend class BasicReclaimer;
   explicit ReadGuard(GuardSlot& slot) noexcept : slot_(&slot) {}
 
   GuardSlot* slot_ = nullptr;
@@ -130,7 +137,10 @@ class ReadGuard {
 
 // One for each concurrent object. Any thread may call anything but `drain` at any time. `dispose(Retired*)` destroys a
 // node; it runs with no lock held, may use the object again and must not throw.
-class Reclaimer {
+template <Collection collection>
+class BasicReclaimer {
+  static constexpr bool readers_collect = collection == Collection::by_last_reader;
+
  public:
   // With more nodes than this held back, `reclaim` pauses to let a preempted reader run.
   static constexpr std::size_t backlog_limit = 8192;
@@ -138,8 +148,8 @@ class Reclaimer {
   // A guard that holds nodes back for longer than this is being kept on purpose, and causes no more pauses.
   static constexpr std::chrono::milliseconds longest_stall{100};
 
-  Reclaimer() : Reclaimer(Domain::local()) {}
-  explicit Reclaimer(Domain& domain) noexcept : domain_(&domain) {}
+  BasicReclaimer() : BasicReclaimer(Domain::local()) {}
+  explicit BasicReclaimer(Domain& domain) noexcept : domain_(&domain) {}
 
   // Throws `std::bad_alloc` only if the thread needs a new record, as for its first guard.
   [[nodiscard, gnu::always_inline]] ReadGuard guard() const {
@@ -164,8 +174,9 @@ class Reclaimer {
     take_unreachable().dispose_all(dispose);
   }
 
-  // Ends a live guard, and collects if that guard may have held something back.
+  // Ends a live guard, and collects if nodes are waiting for that guard. Every guard must end so.
   template <class Dispose>
+    requires readers_collect
   [[gnu::always_inline]] void release(ReadGuard& guard, Dispose&& dispose) noexcept {
     GuardSlot& slot = *guard.slot_;
     const std::uint64_t began = slot.epoch.load(std::memory_order_relaxed);
@@ -176,7 +187,7 @@ class Reclaimer {
     }
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (epoch_.load(std::memory_order_relaxed) != began) [[unlikely]] {
-      collect(dispose);
+      if (is_awaited(slot)) collect(dispose);
     }
   }
 
@@ -204,7 +215,7 @@ class Reclaimer {
     // Release: pairs with the acquire in `guard`.
     const std::uint64_t epoch = epoch_.fetch_add(1, std::memory_order_release);
     // Without a barrier nothing can be known of readers, so these nodes and all behind them stay until `drain`.
-    batch.stamp(domain_->barrier() ? epoch : Domain::no_reader);
+    batch.stamp(domain_->barrier() ? epoch : no_reader);
     const std::lock_guard lock(mutex_);
     waiting_.append(std::move(batch));
   }
@@ -213,12 +224,33 @@ class Reclaimer {
   [[gnu::noinline]] RetiredList take_unreachable() noexcept {
     const std::lock_guard lock(mutex_);
     if (waiting_.empty()) return {};
-    RetiredList unreachable = waiting_.take_before(domain_->oldest_epoch(this));
+    RetiredList unreachable;
+    for (bool is_settled = false; !is_settled;) {
+      const Domain::Guard oldest = domain_->oldest_guard(this);
+      unreachable.append(waiting_.take_before(oldest.epoch));
+      is_settled = waiting_.empty() || oldest.slot == nullptr || await(oldest);
+    }
     if (!unreachable.empty()) {
       stalled_since_ = {};
       reach_rare_path("reclaimed_batches");
     }
     return unreachable;
+  }
+
+  // Only one of the guards that hold nodes back is asked to collect, and then picks the next. Otherwise each would scan
+  // all records. Given the two handshakes, either this sees that the guard has ended, or that sees the request.
+  bool await([[maybe_unused]] Domain::Guard guard) noexcept {
+    if constexpr (readers_collect) {
+      awaited_.store(guard.slot, std::memory_order_relaxed);
+      ReaderRecord::of(*guard.slot).handshake();
+      return guard.slot->epoch_on(this) == guard.epoch;
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] bool is_awaited(GuardSlot& cleared) noexcept {
+    ReaderRecord::of(cleared).handshake();
+    return awaited_.load(std::memory_order_relaxed) == &cleared;
   }
 
   [[gnu::noinline]] bool should_pause() noexcept {
@@ -231,9 +263,13 @@ class Reclaimer {
 
   Domain* const domain_;
   std::atomic<std::uint64_t> epoch_{first_epoch(this)};
-  mutable std::mutex mutex_;
+  // Where readers collect it is often taken, and so is kept off the line that they all read.
+  alignas(readers_collect ? cache_line : alignof(std::mutex)) mutable std::mutex mutex_;
   RetiredList waiting_;  // past their barrier, oldest first
   Clock::time_point stalled_since_;
+  [[no_unique_address]] std::conditional_t<readers_collect, std::atomic<const GuardSlot*>, std::monostate> awaited_{};
 };
+
+using Reclaimer = BasicReclaimer<Collection::by_writers>;
 
 }  // namespace stressprim::detail

@@ -1,7 +1,6 @@
 // The readers' half of reclamation: the slots in which live guards announce their epochs, and how a thread finds one.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -17,6 +16,8 @@ namespace stressprim::detail {
 
 class Domain;
 
+inline constexpr std::uint64_t no_reader = std::numeric_limits<std::uint64_t>::max();
+
 // Each object counts its epochs from a number of its own, so that an epoch identifies its object. Two objects' ranges
 // overlap with a chance of about their length in 2^63, and the only harm would be a late destruction.
 inline std::uint64_t first_epoch(const void* object) noexcept {
@@ -31,15 +32,25 @@ struct GuardSlot {
   // Acquire: pairs with the release in `clear`, which may have run on another thread.
   bool is_free() const noexcept { return object.load(std::memory_order_acquire) == nullptr; }
 
-  // Release, twice: each pairs with an acquire in `Domain::oldest_epoch`, which takes either new value as proof that
+  // Release, twice: each pairs with an acquire in `epoch_on`, which takes either new value as proof that
   // the slot's previous guard has finished reading.
   void fill(const void* read_object, std::uint64_t read_epoch) noexcept {
     epoch.store(read_epoch, std::memory_order_release);
     object.store(read_object, std::memory_order_release);
   }
 
-  // Release: pairs with the acquires in `is_free` and `Domain::oldest_epoch`.
+  // Release: pairs with the acquires in `is_free` and `epoch_on`.
   void clear() noexcept { object.store(nullptr, std::memory_order_release); }
+
+  // `no_reader` unless it holds a guard on that object.
+  std::uint64_t epoch_on(const void* read_object) const noexcept {
+    // Acquire, twice: pairs with the releases in `fill` and `clear`.
+    if (object.load(std::memory_order_acquire) != read_object) return no_reader;
+    const std::uint64_t began = epoch.load(std::memory_order_acquire);
+    // Between the two loads, that guard may have ended and one on another object begun. Its epoch is then either below
+    // this object's first, or too high to hold anything back.
+    return began >= first_epoch(read_object) ? began : no_reader;
+  }
 };
 
 // Slots for one thread. A record is never freed: it passes to another thread, even with guards still alive in it.
@@ -93,8 +104,6 @@ T* make_immortal(Args&... args) {
 // own, so an object remembers the one that it was built with. Never destroyed.
 class alignas(cache_line) Domain {
  public:
-  static constexpr std::uint64_t no_reader = std::numeric_limits<std::uint64_t>::max();
-
   static Domain& local() {
     static Domain* const domain = make_immortal<Domain>();
     return *domain;
@@ -119,7 +128,7 @@ class alignas(cache_line) Domain {
     return *record;
   }
 
-  // Afterwards each guard either shows in `oldest_epoch` or sees all that the caller did before. False if the kernel
+  // Afterwards each guard either shows in `oldest_guard` or sees all that the caller did before. False if the kernel
   // now refuses the call, as it may under a seccomp filter that was installed later.
   [[nodiscard]] bool barrier() noexcept {
     if (has_process_barrier_) return process_barrier();
@@ -129,17 +138,17 @@ class alignas(cache_line) Domain {
     return true;
   }
 
-  // The earliest epoch in which a live guard on `object` began.
-  std::uint64_t oldest_epoch(const void* object) const noexcept {
-    std::uint64_t oldest = no_reader;
-    for (const ReaderRecord* record = first_record(); record != nullptr; record = record->next_in_domain) {
-      for (const GuardSlot& slot : record->slots) {
-        // Acquire, twice: pairs with the releases in `GuardSlot::fill` and `GuardSlot::clear`.
-        if (slot.object.load(std::memory_order_acquire) != object) continue;
-        const std::uint64_t epoch = slot.epoch.load(std::memory_order_acquire);
-        // Between the two loads, that guard may have ended and one on another object begun. Its epoch is then either
-        // below this object's first, or too high to hold anything back.
-        if (epoch >= first_epoch(object)) oldest = std::min(oldest, epoch);
+  struct Guard {
+    std::uint64_t epoch = no_reader;
+    GuardSlot* slot = nullptr;
+  };
+
+  // A live guard on `object` that began in the earliest epoch.
+  Guard oldest_guard(const void* object) const noexcept {
+    Guard oldest;
+    for (ReaderRecord* record = first_record(); record != nullptr; record = record->next_in_domain) {
+      for (GuardSlot& slot : record->slots) {
+        if (const std::uint64_t epoch = slot.epoch_on(object); epoch < oldest.epoch) oldest = {epoch, &slot};
       }
     }
     return oldest;

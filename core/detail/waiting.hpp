@@ -57,6 +57,8 @@ class SpinLock {
   // Acquire: pairs with the release in `unlock`.
   bool try_lock() noexcept { return !held_.exchange(true, std::memory_order_acquire); }
 
+  bool seems_held() const noexcept { return held_.load(std::memory_order_relaxed); }
+
   void lock() noexcept {
     while (!try_lock()) wait_until_free();
   }
@@ -66,7 +68,7 @@ class SpinLock {
 
  private:
   [[gnu::noinline]] void wait_until_free() const noexcept {
-    for (Backoff backoff; held_.load(std::memory_order_relaxed);) backoff.pause();
+    for (Backoff backoff; seems_held();) backoff.pause();
   }
 
   std::atomic<bool> held_{false};

@@ -1,4 +1,4 @@
-// The adapters of `core`, `core-lru` and `reference`.
+// The adapters of `core`, `core-lru`, `core-adaptive` and `reference`.
 #pragma once
 
 #include <cstddef>
@@ -23,6 +23,7 @@ class OrderedAdapter {
   static constexpr bool detects_recursion = true;
   static constexpr bool reentrant_destructors = true;
   static constexpr bool survives_allocation_failure = true;
+  static constexpr bool invalidates = true;
 
   explicit OrderedAdapter(std::size_t capacity) : cache_(static_cast<std::ptrdiff_t>(capacity)) {}
 
@@ -42,6 +43,8 @@ class OrderedAdapter {
     return static_cast<bool>(guard);
   }
 
+  void invalidate(const Key& key) { cache_.invalidate(key); }
+
   std::size_t size() const { return cache_.size(); }
   std::size_t capacity() const { return cache_.capacity(); }
   // These fail only for a negative capacity.
@@ -59,6 +62,9 @@ using CoreAdapter = OrderedAdapter<Key, Value, NearlyLru>;
 
 template <class Key, class Value>
 using CoreLruAdapter = OrderedAdapter<Key, Value, ExactLru>;
+
+template <class Key, class Value>
+using CoreAdaptiveAdapter = OrderedAdapter<Key, Value, Adaptive>;
 
 template <class Key, class Value>
 class ReferenceAdapter : public ReferenceCache<Key, Value> {

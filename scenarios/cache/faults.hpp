@@ -14,6 +14,13 @@ struct FlawedWithGet : Flawed {
   bool get(detail::Id key, const Read& read) { return get_if_admitted(key, read); }
 };
 
+struct FlawedWithInvalidate : Flawed {
+  static constexpr bool invalidates = true;
+
+  using Flawed::Flawed;
+  void invalidate(detail::Id key) { drop(key); }
+};
+
 template <Flaw flaw, class Cache>
 struct FlawedSubject : detail::Subject<Cache> {
   explicit FlawedSubject(const check::Program& program) : detail::Subject<Cache>(program, flaw) {}
@@ -42,7 +49,9 @@ inline void add_faults(engine::Registry& registry) {
        {with<Flaw::dangling_value>, "dangling-value", "Hands out a reference that eviction invalidates"},
        {with<Flaw::relaxed_ready>, "relaxed-ready",
         "Marks a value ready with relaxed order; x86-64 hides it from stress"},
-       {with<Flaw::wakes_before_storing, FlawedWithGet>, "early-wake", "Waiters have a value before get can find it"}});
+       {with<Flaw::wakes_before_storing, FlawedWithGet>, "early-wake", "Waiters have a value before get can find it"},
+       {with<Flaw::overlooks_pending, FlawedWithInvalidate>, "keeps-stale",
+        "Keeps a value whose creation began before its key was invalidated"}});
 }
 
 }  // namespace stressprim::cache

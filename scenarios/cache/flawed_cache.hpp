@@ -25,6 +25,7 @@ enum class Flaw {
   dangling_value,
   relaxed_ready,
   wakes_before_storing,
+  overlooks_pending,
 };
 
 template <class Key, class Value>
@@ -80,6 +81,15 @@ class FlawedCache {
     lock.unlock();
     read(*entry->value);
     return true;
+  }
+
+  void drop(const Key& key) {
+    Entries dropped;
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    if (found == entries_.end() || (flaw_ == Flaw::overlooks_pending && !(*found)->counted)) return;
+    dropped.push_back(*found);
+    entries_.erase(found);
   }
 
  private:

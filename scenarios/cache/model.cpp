@@ -60,6 +60,16 @@ bool may_give(const State& state, const check::Call& call, std::int64_t value) {
   return state.capacity != 0 ? slot.ready == value : slot.pending == value && slot.doomed == 0;
 }
 
+// Those who wait for a creation that is invalidated get its value, though it is never ready.
+void give(const State& state, const check::Call& call, std::int64_t value, Next& next) {
+  if (may_give(state, call, value)) return next(state);
+  const Model::Slot& slot = slot_of(state, call);
+  if (!state.has_invalidations || value == 0 || slot.pending != value || slot.doomed != 0) return;
+  State after = state;
+  slot_of(after, call).taken_early = true;
+  next(after);
+}
+
 State with_creation(State state, const check::Call& call) {
   Model::Slot& slot = slot_of(state, call);
   state.reserved += reservation(state, call);
@@ -72,7 +82,8 @@ State with_creation(State state, const check::Call& call) {
   return state;
 }
 
-void start_creating(const State& state, const check::Call& call, Next& next) {
+void start_creating(State state, const check::Call& call, Next& next) {
+  slot_of(state, call).invalidated &= ~bit_of(call.value);  // in a long program, two values share a bit
   // At capacity 0 a creation passes the cache by, unless its caller had seen an earlier capacity.
   if (state.capacity == 0) next(promises(state, single_flight) ? state : with_creation(state, call));
   State after = state;
@@ -84,7 +95,8 @@ void get_or_create(const State& state, const check::Call& call, const check::Res
   const Model::Slot& slot = slot_of(state, call);
   const bool is_claimed = slot.pending != 0 || !promises(state, single_flight);
   const bool may_fail = slot.doomed != 0 || (is_claimed && has_mode(call, from_own_creator));
-  if (is_failure(result) ? may_fail : may_give(state, call, result.value)) next(state);
+  if (!is_failure(result)) return give(state, call, result.value, next);
+  if (may_fail) next(state);
 }
 
 State without_creation(State state, const check::Call& call) {
@@ -111,26 +123,33 @@ void finish_among_rivals(const State& state, const check::Call& call, const chec
   if (may_be_dropped && (result.value == call.value || may_give(state, call, result.value))) next(after);
 }
 
+void finish_invalidated(State state, const check::Call& call, Next& next) {
+  slot_of(state, call).invalidated &= ~bit_of(call.value);
+  state.reserved -= reservation(state, call);
+  next(state);
+}
+
 void finish(const State& state, const check::Call& call, const check::Result& result, Next& next) {
   if (is_doomed(call) ? !is_failure(result) : result.status != done) return;
   const bool single = promises(state, single_flight);
-  if (single && !is_doomed(call) && result.value != call.value) return;
-  if (single && slot_of(state, call).pending != call.value) {
+  const bool is_invalidated = (slot_of(state, call).invalidated & bit_of(call.value)) != 0;
+  const bool may_adopt = !single && (!is_invalidated || may_give(state, call, result.value));
+  if (!may_adopt && !is_doomed(call) && result.value != call.value) return;
+  if (is_invalidated) {
+    for_each_eviction(state, [&](const State& before) { finish_invalidated(before, call, next); });
+  } else if (single && slot_of(state, call).pending != call.value) {
     next(state);  // it passed the cache by
   } else if (is_doomed(call)) {
     for_each_eviction(state, [&](const State& before) { next(without_creation(before, call)); });
   } else if (single) {
-    next(with_value(without_creation(state, call), call));
+    if (!slot_of(state, call).taken_early) next(with_value(without_creation(state, call), call));
   } else {
     for_each_eviction(state, [&](const State& before) { finish_among_rivals(before, call, result, next); });
   }
 }
 
 void get(const State& state, const check::Call& call, const check::Result& result, Next& next) {
-  if (result.status == done) {
-    if (may_give(state, call, result.value)) next(state);
-    return;
-  }
+  if (result.status == done) return give(state, call, result.value, next);
   if (state.capacity == 0) return next(state);
   State after = state;
   const Model::Slot& slot = slot_of(state, call);
@@ -159,6 +178,16 @@ void set_capacity(const State& state, const check::Call& call, Next& next) {
   call.value > state.capacity ? for_each_eviction(state, resize) : resize(state);
 }
 
+// Without single flight, a creation that will fail has no bit, and ends as it would have.
+void invalidate(const State& state, const check::Call& call, Next& next) {
+  for_each_eviction(state, [&](State after) {
+    Model::Slot& slot = slot_of(after, call);
+    slot = {.doomed = promises(state, single_flight) ? 0 : slot.doomed,
+            .invalidated = slot.invalidated | slot.possible | (slot.pending != 0 ? bit_of(slot.pending) : 0)};
+    next(after);
+  });
+}
+
 std::string key_text(std::int64_t key) { return {static_cast<char>('a' + key)}; }
 
 std::string creator_text(const check::Call& call) {
@@ -171,7 +200,9 @@ std::string creator_text(const check::Call& call) {
 }  // namespace
 
 State Model::initial(const check::Config& config) {
-  return {.features = config.features, .capacity = static_cast<std::int64_t>(initial_capacity(config))};
+  return {.features = config.features,
+          .capacity = static_cast<std::int64_t>(initial_capacity(config)),
+          .has_invalidations = has_invalidations(config)};
 }
 
 void Model::step(const State& state, const check::Call& call, const check::Result& result, Next& next) {
@@ -190,6 +221,8 @@ void Model::step(const State& state, const check::Call& call, const check::Resul
       ++after.reserved;  // for good, since nothing shows its eviction
       return next(after);
     }
+    case op_invalidate:
+      return invalidate(state, call, next);
     case op_capacity:
       if (result.value == state.capacity) next(state);
       return;
@@ -209,6 +242,7 @@ std::uint64_t Model::hash(const State& state) {
 }
 
 bool Model::reads_only(const check::Call& call, const check::Result& result) {
+  if (has_mode(call, among_invalidations) && result.status == done) return false;  // see `give`
   if (call.op == op_get_or_create) return result.status != creating;
   return call.op == op_get || call.op == op_size || call.op == op_capacity;
 }
@@ -223,6 +257,8 @@ std::string Model::text(const check::Call& call) {
       return "... finish creating " + key_text(call.key);
     case op_get:
       return "get(" + key_text(call.key) + ")";
+    case op_invalidate:
+      return "invalidate(" + key_text(call.key) + ")";
     case op_size:
       return "size()";
     case op_capacity:

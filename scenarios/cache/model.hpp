@@ -20,6 +20,8 @@ struct Model {
     // Without single flight, a bit for each value that a call may get besides `ready`: those being created and, if the
     // cache promises too little to say which one it has now, all that the key has had.
     std::uint64_t possible = 0;
+    std::uint64_t invalidated = 0;  // a bit for each running creation that must not be kept
+    bool taken_early = false;       // a waiter has the pending value, which is right only if that is then invalidated
 
     friend bool operator==(const Slot&, const Slot&) = default;
   };
@@ -29,6 +31,7 @@ struct Model {
     std::int64_t capacity = 0;
     std::int32_t reserved = 0;  // creations under way that may evict to make room
     bool trimmed = true;        // the last change was made alone, and must have left no excess
+    bool has_invalidations = false;
     std::array<Slot, detail::key_limit> slots{};
 
     friend bool operator==(const State&, const State&) = default;

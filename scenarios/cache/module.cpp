@@ -16,6 +16,7 @@ STRESSPRIM_PLUGIN(registry) {
 #endif
   add<CoreAdapter>(registry, "core", {"stressprim::Cache: lock-free hits, nearly LRU", Kind::core});
   add<CoreLruAdapter>(registry, "core-lru", {"stressprim::Cache in exact LRU order", Kind::core});
+  add<CoreAdaptiveAdapter>(registry, "core-adaptive", {"stressprim::Cache in an order that resists scans", Kind::core});
   add<ReferenceAdapter>(registry, "reference", {"The design of oneDNN's lru_cache_t", Kind::reference});
 #ifndef STRESSPRIM_CONTENTION
   add_faults(registry);

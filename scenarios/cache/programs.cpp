@@ -17,14 +17,20 @@ constexpr std::size_t most_calls = check::max_recorded_calls / 4 - 1;
 class ProgramWriter {
  public:
   ProgramWriter(const check::Shape& shape, engine::Random& random)
-      : shape_(shape), random_(random), keys_(1 + below(shape.small ? 3 : slow_key)), resizes_(random.chance(0.4)) {}
+      : shape_(shape),
+        random_(random),
+        keys_(1 + below(shape.small ? 3 : slow_key)),
+        resizes_(random.chance(0.4)),
+        invalidates_(draws(invalidates, 0.4)) {}
 
   void write(check::Program& program) {
     program.config.settings[0] = random_.chance(0.05) ? least_capacity() : 1 + below(keys_);
+    program.config.settings[1] = invalidates_ ? 1 : 0;
     const std::int64_t filled = below(keys_ + 1);
     for (std::int64_t key = 0; key < filled; ++key) program.before.push_back(creation(key, alone));
     for (auto& calls : program.threads) {
       for (std::size_t count = std::min(shape_.calls, most_calls); count > 0; --count) calls.push_back(any_call());
+      for (check::Call& call : calls) call.mode |= mode_if(invalidates_, among_invalidations);
     }
     if (shape_.has(independent_creation) && random_.chance(0.05)) {
       program.threads.front().push_back(creation(slow_key, creator_outlasts));
@@ -70,6 +76,7 @@ class ProgramWriter {
   }
 
   check::Call any_call() {
+    if (invalidates_ && random_.chance(0.25)) return {.op = op_invalidate, .key = below(keys_)};
     if (resizes_ && draws(can_set_capacity, 0.15)) return resize(op_set_capacity);
     if (resizes_ && draws(can_set_capacity_lazily, 0.08)) return resize(op_set_capacity_lazily);
     if (resizes_ && draws(can_capacity, 0.05)) return {.op = op_capacity};
@@ -107,6 +114,7 @@ class ProgramWriter {
   engine::Random& random_;
   const std::int64_t keys_;
   const bool resizes_;
+  const bool invalidates_;
   std::int64_t last_value_ = -1;
 };
 
@@ -125,6 +133,8 @@ check::Alphabet Model::alphabet(check::Features features) {
   add(creators_may_fail, {.op = op_get_or_create, .mode = creator_fails});
   add(nested_creation, {.op = op_get_or_create, .mode = creator_nests, .other = 1});
   add(can_set_capacity, {.op = op_set_capacity, .value = 1});
+  add(invalidates, {op_invalidate, 0});
+  for (check::Config& config : alphabet.configs) config.settings[1] = (features & invalidates) != 0 ? 1 : 0;
   return alphabet;
 }
 

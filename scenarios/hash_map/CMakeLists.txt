@@ -15,13 +15,5 @@ if(STRESSPRIM_PEERS)
     stressprim_add_peer(hash_map_boost peers/boost.cpp VERSION ${version} INCLUDES "${boost_dir}")
   endif()
 
-  # Its own CMake package asks for more libraries than this needs, and names no version.
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(FOLLY QUIET libfolly)
-  find_library(FOLLY_LIBRARY folly)
-  find_package(glog QUIET GLOBAL)
-  if(FOLLY_FOUND AND FOLLY_LIBRARY AND glog_FOUND)
-    stressprim_add_peer(hash_map_folly peers/folly.cpp VERSION "${FOLLY_VERSION}" INCLUDES ${FOLLY_INCLUDE_DIRS}
-                        LIBRARIES "${FOLLY_LIBRARY}" glog::glog fmt::fmt)
-  endif()
+  stressprim_add_folly_peer(hash_map_folly peers/folly.cpp)
 endif()

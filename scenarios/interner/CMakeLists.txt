@@ -10,6 +10,11 @@ if(STRESSPRIM_PEERS)
                         INCLUDES "${LIBCUCKOO_INCLUDE_DIR}")
   endif()
 
+  stressprim_find_boost(version boost_dir)
+  if(version VERSION_GREATER_EQUAL 1.87)
+    stressprim_add_peer(interner_boost peers/boost.cpp VERSION ${version} INCLUDES "${boost_dir}")
+  endif()
+
   # MLIR's own CMake package insists on tools that we do not need. The rest must come from its header's release.
   file(GLOB llvm_prefixes /usr/lib/llvm-*)
   find_path(MLIR_PREFIX include/mlir/Support/StorageUniquer.h PATHS ${llvm_prefixes} /usr/local /usr)

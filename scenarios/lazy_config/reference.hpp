@@ -2,6 +2,7 @@
 // Mended: text is used before the lock is released, in equality too, and `apply` checks the type.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -52,8 +53,14 @@ class Reference {
 
   bool equals(Reference& other) {
     if (&other == this) return true;
-    std::string theirs;
-    other.read_text([&](std::string_view text) { theirs = text; });
+    // The design copies nothing, so the copy at least needs no allocation for a config of any real size.
+    std::array<char, 4096> near;
+    std::string far;
+    std::string_view theirs;
+    other.read_text([&](std::string_view text) {
+      theirs =
+          text.size() <= near.size() ? std::string_view(near.data(), text.copy(near.data(), text.size())) : far = text;
+    });
     const std::lock_guard lock(mutex_);
     return locked_text() == theirs;
   }

@@ -9,4 +9,6 @@ if(STRESSPRIM_PEERS)
     stressprim_add_peer(spsc_queue_moodycamel peers/moodycamel.cpp VERSION "${version}"
                         INCLUDES "${READERWRITERQUEUE_INCLUDE_DIR}")
   endif()
+
+  stressprim_add_folly_peer(spsc_queue_folly peers/folly.cpp)
 endif()

@@ -169,10 +169,14 @@ class Queue : public BasicQueue<T, Bytes, SharedIndex> {
     PlainQueue<T, Bytes> all;
     const std::size_t end = this->end_.load();
     relink_full_blocks(all, end);
-    while (this->start_ != end) {
-      all.push(std::move(*this->start_block_->slot(this->start_)));
-      this->drop_front();
-    }
+    // The rest is less than a block. The start moves once, since it shares a line with the producer's cursor.
+    BasicQueue<T, Bytes, PlainIndex>& taken = all;
+    T* const rest = this->start_block_->slot(this->start_);
+    const std::size_t count = end - this->start_;
+    std::uninitialized_move_n(rest, count, taken.end_block_->slot(taken.end_.load()));
+    std::destroy_n(rest, count);
+    taken.end_.store(taken.end_.load() + count);
+    this->start_ = end;
     return all;
   }
 

@@ -19,6 +19,10 @@ class CoreAdapter {
   static constexpr bool independent_creation = true;
   static constexpr bool refuses_huge_ids = true;
   static constexpr bool survives_allocation_failure = true;
+  static constexpr bool built_with_room = true;
+
+  CoreAdapter() = default;
+  explicit CoreAdapter(std::size_t count) : vector_(count) {}
 
   [[gnu::always_inline]] Snapshot snapshot() { return vector_.snapshot(); }
 

@@ -27,6 +27,8 @@ class Generator {
   void fill(check::Program& program) {
     program.config.settings[id_count] = ids_;
     program.config.settings[id_stride] = stride_;
+    if (shape_.has(built_with_room) && random_.chance(0.25))
+      program.config.settings[reserved_ids] = 1 + draw(ids_ * stride_);
     for (std::int64_t nth = 0; nth < ids_; ++nth) {
       if (random_.chance(0.3)) program.before.push_back(creation(nth, succeeds));
       program.after.push_back({.op = op_get, .key = nth * stride_});

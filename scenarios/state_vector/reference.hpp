@@ -43,6 +43,19 @@ class Reference {
 
   static constexpr bool refuses_huge_ids = true;
   static constexpr bool survives_allocation_failure = true;
+  static constexpr bool built_with_room = true;
+
+  // The design returns a bare pointer, which `erase` could free. Keeping the lock costs no more.
+  struct Locked {
+    explicit operator bool() const { return value != nullptr; }
+    T& operator*() const { return *value; }
+
+    std::unique_lock<std::mutex> lock;
+    T* value;
+  };
+
+  Reference() = default;
+  explicit Reference(std::size_t count) { owned_.reserve(count); }
 
   Snapshot snapshot() {
     const std::lock_guard lock(mutex_);
@@ -75,10 +88,7 @@ class Reference {
     return true;
   }
 
-  std::shared_ptr<T> operator[](std::size_t id) {
-    const std::lock_guard lock(mutex_);
-    return {table_, find_owned(id)};
-  }
+  Locked operator[](std::size_t id) { return {std::unique_lock(mutex_), find_owned(id)}; }
 
   void reserve(std::size_t count) {
     const std::lock_guard lock(mutex_);

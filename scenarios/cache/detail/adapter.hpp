@@ -56,6 +56,9 @@ template <class Cache>
 concept HasSetCapacityLazily = requires(Cache cache, std::size_t capacity) { cache.set_capacity_lazily(capacity); };
 
 template <class Cache>
+concept HasInvalidate = requires(Cache cache, const Id key) { cache.invalidate(key); };
+
+template <class Cache>
 concept FreesLate = bool(Cache::frees_late);
 
 template <class Cache>
@@ -77,6 +80,7 @@ STRESSPRIM_GUARANTEE(11, nested_creation);
 STRESSPRIM_GUARANTEE(12, detects_recursion, A::nested_creation&& A::single_flight);
 STRESSPRIM_GUARANTEE(13, reentrant_destructors, (HasGet<A> || HasSize<A>) && !FreesLate<A>);
 STRESSPRIM_GUARANTEE(14, survives_allocation_failure);
+STRESSPRIM_GUARANTEE(15, invalidates);
 
 template <class Cache>
 constexpr std::size_t key_bytes_limit() {
@@ -93,7 +97,9 @@ constexpr bool adapter_fits() {
   static_assert(HasGetOrCreate<Cache, Value>,
                 "a cache's adapter needs bool get_or_create(const Key& key, auto&& create, auto&& read)");
   static_assert(get_fits, "get(key, read) must return bool: whether it found a value");
-  return constructible && HasGetOrCreate<Cache, Value> && get_fits;
+  constexpr bool invalidate_fits = !has<Cache>(invalidates) || HasInvalidate<Cache>;
+  static_assert(invalidate_fits, "a cache that declares `invalidates` needs invalidate(const Key& key)");
+  return constructible && HasGetOrCreate<Cache, Value> && get_fits && invalidate_fits;
 }
 
 }  // namespace stressprim::cache::detail

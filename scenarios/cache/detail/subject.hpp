@@ -49,7 +49,7 @@ class Subject : DestructionListener {
   static constexpr bool frees_late = FreesLate<Cache>;
 
   explicit Subject(const check::Program& program, auto... further)
-      : cache_(initial_capacity(program.config), further...) {}
+      : invalidates_(has_invalidations(program.config)), cache_(initial_capacity(program.config), further...) {}
   ~Subject() { closing_ = true; }
 
   check::Result perform(const check::Call& call, std::size_t /*thread*/) {
@@ -74,6 +74,11 @@ class Subject : DestructionListener {
         return {};
       case op_fill:
         return fill(call);
+      case op_invalidate:
+        if constexpr (has<Cache>(invalidates) && HasInvalidate<Cache>) {
+          if (invalidates_) return static_cast<void>(cache_.invalidate(static_cast<Id>(call.key))), check::Result{};
+        }
+        break;
       default:
         break;
     }
@@ -133,7 +138,7 @@ class Subject : DestructionListener {
     if (has_mode(call, creator_pauses)) check::pause();
     if (has_mode(call, creator_outlasts)) check::outlast_others();
     if (has_mode(call, creator_nests)) {
-      const int mode = call.other == call.key ? from_own_creator : 0;
+      const int mode = (call.other == call.key ? from_own_creator : 0) | (call.mode & among_invalidations);
       const check::Call inner{.op = op_get_or_create, .key = call.other, .value = call.value + 1, .mode = mode};
       check::nested(inner, [&] { return get_or_create(inner); });
     }
@@ -153,6 +158,7 @@ class Subject : DestructionListener {
   }
 
   volatile bool closing_ = false;  // volatile, or the compiler could drop a store in a destructor
+  bool invalidates_;
   Cache cache_;
 };
 

@@ -61,6 +61,8 @@ STRESSPRIM_FEATURE(3, nested_creation, "nested creation", A::nested_creation);
 STRESSPRIM_FEATURE(4, independent_creation, "independent creation", A::independent_creation);
 STRESSPRIM_FEATURE(5, refuses_huge_ids, "huge ids", A::refuses_huge_ids);
 STRESSPRIM_FEATURE(6, survives_allocation_failure, "allocation failure", A::survives_allocation_failure);
+STRESSPRIM_FEATURE(7, built_with_room, "construction with room",
+                   A::built_with_room&& std::constructible_from<A, std::size_t>);
 
 // Callers go on only if this is true, so that its messages are the only errors.
 template <class Vector, class T>

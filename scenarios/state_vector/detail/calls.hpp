@@ -26,8 +26,9 @@ enum Mode { succeeds, fails, throws, slow, nests, asks_for_itself, outlasts_othe
 
 enum Status { ok, absent, creator_started };
 
-// A program's ids are 0, stride, 2 * stride and so on.
-enum Setting { id_count, id_stride };
+// A program's ids are 0, stride, 2 * stride and so on. Unless `reserved_ids` is 0, the vector is built with room for so
+// many.
+enum Setting { id_count, id_stride, reserved_ids };
 
 // Values are from 1 to this at each id, so that a set of them fits in a word.
 inline constexpr std::int64_t largest_value = 63;

@@ -19,7 +19,9 @@ class Subject {
   static constexpr check::Features features = features_of<Vector>;
 
   explicit Subject(const check::Program& program)
-      : id_count_(program.config.settings[id_count]), stride_(program.config.settings[id_stride]) {}
+      : id_count_(program.config.settings[id_count]),
+        stride_(program.config.settings[id_stride]),
+        vector_(make(static_cast<std::size_t>(program.config.settings[reserved_ids]))) {}
 
   check::Result perform(const check::Call& call, std::size_t thread) {
     if (call.op == op_snapshot) return take_snapshot(thread, 0);
@@ -57,6 +59,13 @@ class Subject {
     std::size_t thread;
     std::vector<std::pair<Pointer, std::int64_t>> returned;
   };
+
+  static Vector make([[maybe_unused]] std::size_t room) {
+    if constexpr (has<Vector>(built_with_room)) {
+      if (room != 0) return Vector(room);
+    }
+    return Vector();
+  }
 
   static std::size_t id_of(const check::Call& call) { return static_cast<std::size_t>(call.key); }
 

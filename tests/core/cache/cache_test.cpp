@@ -248,5 +248,35 @@ TEST(Cache, AStalledReaderHoldsUpNeitherWritersNorOtherCaches) {
   reader.join();
 }
 
+TEST(Cache, ACreationThatIsInvalidatedServesItsCallerAndIsNotKept) {
+  for (const bool fails : {false, true}) {
+    Cache<int, int> cache(4);
+    const auto outer = cache.get_or_create(1, [&]() -> Expected<int> {
+      EXPECT_TRUE(cache.invalidate(1));
+      EXPECT_EQ(**cache.get_or_create(1, [] { return 20; }), 20);
+      return fails ? failure("no") : Expected<int>(10);
+    });
+    EXPECT_EQ(outer ? **outer : 0, fails ? 0 : 10);
+    EXPECT_EQ(*cache.get(1), 20);
+    EXPECT_EQ(cache.size(), 1U);
+  }
+}
+
+TEST(Cache, AnInvalidatedValueOutlivesItsHandlesAndFewOthersLinger) {
+  const LiveCount live;
+  CountedCache cache(1000);
+  const CountedCache::Handle kept = put(cache, 0).handle();
+  EXPECT_FALSE(cache.invalidate(1));
+  for (int turn = 0; turn < 500; ++turn) {
+    ASSERT_TRUE(cache.invalidate(0));
+    EXPECT_EQ(cache.size(), 0U);
+    put(cache, 0);
+    ASSERT_LE(live(), 18);
+  }
+  EXPECT_EQ(kept->value(), 0);
+  EXPECT_TRUE(cache.set_capacity(1000));
+  EXPECT_EQ(live(), 2);
+}
+
 }  // namespace
 }  // namespace stressprim

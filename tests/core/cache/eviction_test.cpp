@@ -56,6 +56,8 @@ TEST(CacheEviction, ExactLruBehavesAsAList) {
         if (action == 0) model.trim();
       } else if (action < 6) {
         RC_ASSERT(static_cast<bool>(cache.get(key)) == model.use(key));
+      } else if (action >= 17) {
+        RC_ASSERT(cache.invalidate(key) == (model.keys.remove(key) != 0));
       } else if (action < 8) {
         RC_ASSERT(cache.get_or_create(key, []() -> Expected<int> { return failure("no"); }).has_value() ==
                   model.use(key));
@@ -113,6 +115,7 @@ void expect_exact_size_after_racing() {
   test::run_together(5, [&](int thread) {
     for (int turn = 0; turn < 2000; ++turn) {
       misses(cache, turn * (2 * thread + 1) % keys);
+      if (thread == 1 && turn % 3 == 0) cache.invalidate(turn % keys);
       if (thread == 0 && turn % 50 == 0) {
         EXPECT_TRUE(cache.set_capacity(turn % 32));
       }
@@ -130,6 +133,18 @@ void expect_exact_size_after_racing() {
 TEST(CacheEviction, RacingInsertionsAndResizesLeaveNoExcess) {
   expect_exact_size_after_racing<NearlyLru>();
   expect_exact_size_after_racing<ExactLru>();
+  expect_exact_size_after_racing<Adaptive>();
+}
+
+TEST(CacheEviction, AdaptiveKeepsWhatIsInUseThroughAScanAndMostOfALoopThatIsTooLong) {
+  Cache<int, int, Adaptive> cache(200);
+  for (int turn = 0; turn < 1000; ++turn) misses(cache, turn % 100);
+  for (int key = 1000; key < 3000; ++key) misses(cache, key);
+  for (int key = 0; key < 100; ++key) EXPECT_TRUE(cache.get(key)) << key;
+
+  int missed = 0;
+  for (int turn = 0; turn < 300 * 20; ++turn) missed += misses(cache, 5000 + turn % 300) && turn >= 300 * 10 ? 1 : 0;
+  EXPECT_LT(missed, 300 * 10 / 2);
 }
 
 TEST(CacheEviction, ALazyCapacityOfZeroEvictsAtTheNextCreation) {

@@ -22,6 +22,8 @@
 
 namespace stressprim::interner_test {
 
+using TypeId = Interner::TypeId;
+
 struct Number {
   using Key = int;
   static std::size_t hash(int key) { return static_cast<std::size_t>(key); }
@@ -224,6 +226,49 @@ TEST_F(InternerCore, WaitersSleepAndOneTakesOverAfterAFailure) {
   // Processor time, which a loaded machine does not add to.
   const std::chrono::duration<double> burnt(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
   EXPECT_LT(burnt, slowness / 2);
+}
+
+TEST_F(InternerCore, ARunTimeIdMakesATypeOfItsOwn) {
+  constexpr int ids = 300;
+  std::set<const Number*> objects{interner.get<Number>(7).value()};
+  for (int id = 0; id < ids; ++id) {
+    EXPECT_EQ(interner.get<Number>(TypeId(id), 7).error().message,
+              "type 'stressprim::interner_test::Number' with id " + std::to_string(id) + " is not registered");
+    interner.register_type<Number>(TypeId(id));
+    objects.insert(interner.get<Number>(TypeId(id), 7).value());
+  }
+  for (int id = 0; id < ids; ++id) {
+    interner.register_type<Number>(TypeId(id));
+    objects.insert(interner.get<Number>(TypeId(id), 7, [](Number&) { ADD_FAILURE(); }).value());
+  }
+  EXPECT_EQ(objects.size(), ids + 1U);
+  EXPECT_EQ(interner.get<Name>(TypeId(1), "a").error().code, ErrorCode::not_found);
+}
+
+TEST_F(InternerCore, ARunTimeIdNamesASingleton) {
+  const TypeId first(&live);
+  const TypeId second(&interner);
+  EXPECT_EQ(interner.singleton<int>(first).error().code, ErrorCode::not_found);
+  const int* one = interner.register_singleton<int>(first, [](int& value) { value = 1; }).value();
+  EXPECT_NE(interner.register_singleton<int>(second).value(), one);
+  EXPECT_EQ(interner.register_singleton<int>(first).error().code, ErrorCode::already_exists);
+  EXPECT_EQ(interner.singleton<int>(first), one);
+  EXPECT_EQ(*one, 1);
+  EXPECT_FALSE(interner.singleton<int>());
+}
+
+TEST_F(InternerCore, RunTimeIdsMayBeRegisteredWhileOthersAreUsed) {
+  constexpr int ids = 100;
+  std::vector<std::atomic<const Number*>> objects(ids);
+  test::run_together(4, [&](int thread) {
+    for (int turn = 0; turn < ids; ++turn) {
+      const auto id = static_cast<std::size_t>((turn + 25 * thread) % ids);
+      interner.register_type<Number>(TypeId(id));
+      const Number* object = interner.get<Number>(TypeId(id), 1).value();
+      const Number* earlier = objects[id].exchange(object);
+      EXPECT_TRUE(earlier == nullptr || earlier == object);
+    }
+  });
 }
 
 }  // namespace stressprim::interner_test

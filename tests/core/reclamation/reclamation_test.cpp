@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -39,9 +40,10 @@ Domain& fresh_domain() {
 }
 
 // The smallest structure that needs reclamation: one replaceable value.
-struct Cell {
-  explicit Cell(Domain& domain = Domain::local()) : reclaimer(domain) {}
-  ~Cell() {
+template <Collection collection>
+struct BasicCell {
+  explicit BasicCell(Domain& domain = Domain::local()) : reclaimer(domain) {}
+  ~BasicCell() {
     RetiredList last;
     reclaimer.drain(last, dispose);
     delete current.load();
@@ -60,9 +62,11 @@ struct Cell {
     return reclaimer.backlog();
   }
 
-  Reclaimer reclaimer;
+  BasicReclaimer<collection> reclaimer;
   std::atomic<Node*> current{new Node(0)};
 };
+using Cell = BasicCell<Collection::by_writers>;
+using PromptCell = BasicCell<Collection::by_last_reader>;
 
 TEST(Reclamation, DestroysAtOnceWithoutReaders) {
   Cell cell;
@@ -108,7 +112,7 @@ TEST(Reclamation, GuardsNestBeyondOneRecord) {
 }
 
 TEST(Reclamation, AGuardOutlivesItsThreadAndTheReuseOfItsRecord) {
-  Cell cell;
+  PromptCell cell;
   ReadGuard guard;
   std::thread([&] { guard = cell.reclaimer.guard(); }).join();
   std::thread([&] { const ReadGuard brief = cell.reclaimer.guard(); }).join();
@@ -273,10 +277,25 @@ TEST(Reclamation, AnotherObjectsEpochHoldsNothingBack) {
   }
 }
 
+TEST(Reclamation, TheLastGuardToEndCollectsWhateverTheOrder) {
+  std::array order{0, 1, 2, 3};
+  do {
+    PromptCell cell;
+    std::array<ReadGuard, 4> guards;
+    for (ReadGuard& guard : guards) guard = cell.reclaimer.guard();
+    cell.replace();
+    for (const int next : order) {
+      EXPECT_EQ(cell.reclaimer.backlog(), 1U);
+      cell.reclaimer.release(guards.at(static_cast<std::size_t>(next)), dispose);
+    }
+    EXPECT_EQ(cell.reclaimer.backlog(), 0U);
+  } while (std::ranges::next_permutation(order).found);
+}
+
 // Otherwise the guard's end and the reclaimer could each miss the other, and nobody would destroy what it held back.
 TEST(Reclamation, WithoutAProcessBarrierTheEndOfAGuardShakesHands) {
   Domain& domain = fresh_domain();
-  Cell cell(domain);
+  PromptCell cell(domain);
   ReadGuard guard = cell.reclaimer.guard();
   const ReaderRecord& record = *domain.claim_record().next_in_domain;
   const std::uint32_t before = record.handshakes;

@@ -200,5 +200,17 @@ TEST(StateVector, AnIdThatIsBeingCreatedIsAbsent) {
   EXPECT_EQ(snapshot.get_or_create(0, create).value()->value(), 1);
 }
 
+TEST(StateVector, BuiltWithRoomItIsEmptyAndCreatesWithoutAllocating) {
+  StateVector<int> vector(1000);
+  const auto snapshot = vector.snapshot();
+  EXPECT_FALSE(snapshot.get(999));
+  EXPECT_FALSE(test::fail_allocation(1, [&] {
+    for (int id = 0; id < 1000; ++id)
+      EXPECT_EQ(**snapshot.get_or_create(static_cast<std::size_t>(id), [&] { return id; }), id);
+  }));
+  EXPECT_TRUE(snapshot.get_or_create(5000, [] { return 0; }));
+  EXPECT_THROW(StateVector<int>(StateVector<int>::max_size + 1), std::invalid_argument);
+}
+
 }  // namespace
 }  // namespace stressprim

@@ -65,7 +65,7 @@ void linger() { std::this_thread::sleep_for(std::chrono::milliseconds(5)); }
 template <class Cache>
 class CacheContract : public testing::Test {};
 
-using CacheTypes = testing::Types<CoreAdapter<Id, Boxed>, CoreLruAdapter<Id, Boxed>,
+using CacheTypes = testing::Types<CoreAdapter<Id, Boxed>, CoreLruAdapter<Id, Boxed>, CoreAdaptiveAdapter<Id, Boxed>,
 #ifdef WITH_ROCKSDB
                                   HyperClockAdapter<Id, Boxed>, RocksDbLruAdapter<Id, Boxed>,
 #endif
@@ -149,7 +149,10 @@ CACHE_TEST_IF(has<Cache>(get_waits), GetWaitsForAPendingEntry) {
   });
 }
 
-CACHE_TEST_IF(has<Cache>(exact_capacity), GetCountsAsAUse) {
+template <class Cache>
+constexpr bool evicts_oldest = has<Cache>(exact_capacity) && !std::is_same_v<Cache, CoreAdaptiveAdapter<Id, Boxed>>;
+
+CACHE_TEST_IF(evicts_oldest<Cache>, GetCountsAsAUse) {
   Cache cache(3);
   put_all(cache, 0, 3);
   peek(cache, 0);
@@ -158,7 +161,7 @@ CACHE_TEST_IF(has<Cache>(exact_capacity), GetCountsAsAUse) {
   EXPECT_EQ(peek(cache, 1), std::nullopt);
 }
 
-CACHE_TEST_IF(has<Cache>(exact_capacity), HalvingEvictsOnlyTheOlderHalf) {
+CACHE_TEST_IF(evicts_oldest<Cache>, HalvingEvictsOnlyTheOlderHalf) {
   Cache cache(16);
   put_all(cache, 0, 16);
   cache.set_capacity(8);

@@ -1,6 +1,7 @@
 // Public traces on one thread, against hit counts that were computed elsewhere.
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 #include <set>
 #include <span>
 
@@ -86,6 +87,22 @@ TEST_F(CacheHitRatio, CoreIsWithinHalfAPointOfLruAtEveryCapacity) {
           << trace.name << " at " << capacity << ", of " << trace.keys.size();
     }
   }
+}
+
+TEST_F(CacheHitRatio, CoreAdaptiveAveragesFivePointsAboveLruAndIsNeverThreeBelow) {
+  std::set<std::pair<std::size_t, std::size_t>> seen;  // one trace comes in three formats
+  std::vector<double> gains;
+  for (const PublicTrace& trace : traces_) {
+    if (!seen.emplace(trace.keys.size(), trace.distinct).second) continue;
+    for (const std::size_t per_mille : {5, 10, 20, 50, 100, 150, 200, 300, 500, 750}) {
+      const std::size_t capacity = trace.distinct * per_mille / 1000;
+      const double more = static_cast<double>(count_hits<CoreAdaptiveAdapter>(trace, capacity)) -
+                          static_cast<double>(count_hits<CoreLruAdapter>(trace, capacity));
+      EXPECT_GT(gains.emplace_back(100 * more / static_cast<double>(trace.keys.size())), -3)
+          << trace.name << " at " << capacity;
+    }
+  }
+  EXPECT_GE(std::reduce(gains.begin(), gains.end()) / static_cast<double>(gains.size()), 5);
 }
 
 }  // namespace

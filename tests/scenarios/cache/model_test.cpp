@@ -28,6 +28,11 @@ class Story {
   Story& fail(int key) {
     return start(key, 99, creator_fails).add({op_finish, key, 99, creator_fails}, {returned_error});
   }
+  Story& finish(int key, int value) { return add({op_finish, key, value}, {done, value}); }
+  Story& invalidate(int key) {
+    history_.config.settings[1] = 1;
+    return add({op_invalidate, key});
+  }
   Story& finds(int key, int value) { return add({op_get, key}, {done, value}); }
   Story& lacks(int key) { return add({op_get, key}, {absent}); }
   Story& counts(int size) { return add({.op = op_size, .mode = alone}, {done, size}); }
@@ -106,6 +111,28 @@ TEST(CacheModel, AValueThatAWaiterHasCanBeFound) {
   EXPECT_FALSE(Story(1).start(0, 1).finds(0, 1).is_possible());
   const check::Call close{.op = op_set_capacity, .value = 0};
   EXPECT_TRUE(Story(1).start(0, 1).add(close).add({op_get_or_create, 0, 3}, {done, 1}).is_possible());
+}
+
+TEST(CacheModel, NothingFromBeforeAnInvalidationIsKept) {
+  for (const check::Features features : {all_features, all_features & ~single_flight, invalidates}) {
+    const auto interrupted = [&] { return Story(2, features).start(0, 1).invalidate(0); };
+    EXPECT_FALSE(Story(2, features).make(0, 1).invalidate(0).finds(0, 1).is_possible());
+    EXPECT_FALSE(interrupted().finds(0, 1).is_possible());
+    EXPECT_FALSE(interrupted().finish(0, 1).finds(0, 1).is_possible());
+    EXPECT_TRUE(interrupted().finish(0, 1).lacks(0).is_possible());
+    EXPECT_TRUE(interrupted().make(0, 3).finish(0, 1).finds(0, 3).is_possible());
+    EXPECT_FALSE(interrupted().make(0, 3).finish(0, 1).finds(0, 1).is_possible());
+  }
+}
+
+TEST(CacheModel, AnInvalidationFreesItsPlaceAndNoOther) {
+  EXPECT_FALSE(Story(2).make(0, 1).make(1, 3).invalidate(0).make(2, 5).lacks(1).is_possible());
+  EXPECT_FALSE(Story(1).start(0, 1).invalidate(0).finish(0, 1).make(1, 3).lacks(1).is_possible());
+}
+
+TEST(CacheModel, AWaiterHasAValueEarlyOnlyIfThatIsThenInvalidated) {
+  EXPECT_TRUE(Story(1).start(0, 1).finds(0, 1).invalidate(0).finish(0, 1).is_possible());
+  EXPECT_FALSE(Story(1).start(0, 1).finds(0, 1).finish(0, 1).invalidate(0).is_possible());
 }
 
 TEST(CacheModel, ACacheMayShareAFailureWithoutDeclaringSingleFlight) {

@@ -5,12 +5,14 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include <stressprim/core/cache.hpp>
+#include <stressprim/core/interner.hpp>
 #include <stressprim/core/lazy_config.hpp>
 #include <stressprim/core/state_vector.hpp>
 
@@ -76,6 +78,49 @@ bool erased_value_goes() {
   return value.use_count() == 1;
 }
 
+// Whichever of two snapshots ends last destroys it, though only one is asked to.
+bool last_of_two_readers_collects() {
+  StateVector<std::shared_ptr<int>> vector;
+  const auto value = std::make_shared<int>();
+  static_cast<void>(vector.snapshot().get_or_create(0, [&] { return value; }));
+  std::optional first(vector.snapshot());
+  std::optional second(vector.snapshot());
+  static_cast<void>(first->erase(0));
+  in_parallel([&] { first.reset(); }, [&] { second.reset(); });
+  return value.use_count() == 1;
+}
+
+// A type is used while another's registration makes the directory grow.
+bool run_time_ids_race() {
+  struct Number {
+    using Key = int;
+    static std::size_t hash(int) { return 0; }
+    bool operator==(int key) const { return value == key; }
+    int value;
+  };
+  Interner interner;
+  const Interner::TypeId one(1), two(2);
+  interner.register_type<Number>(one);
+  const Number* first = *interner.get<Number>(one, 5);
+  bool holds = true;
+  in_parallel([&] { interner.register_type<Number>(two); },
+              [&] { holds = interner.get<Number>(two, 5) != first && interner.get<Number>(one, 5) == first; });
+  return holds;
+}
+
+// Two threads each invalidate a key and then look for the other's, which at most one can find.
+bool invalidations_are_ordered() {
+  Cache<int, int> cache;
+  for (const int key : {0, 1}) static_cast<void>(cache.get_or_create(key, [] { return 1; }));
+  bool found[2]{};
+  const auto work = [&](int key) {
+    cache.invalidate(key);
+    found[key] = static_cast<bool>(cache.get(1 - key));
+  };
+  in_parallel([&] { work(0); }, [&] { work(1); });
+  return !found[0] || !found[1];
+}
+
 // An id that has been erased and created again never gives its old value.
 bool id_is_created_again() {
   StateVector<int> vector;
@@ -121,12 +166,12 @@ bool move_is_seen_whole() {
 }  // namespace
 
 int main(int words, char** word) {
-  static const std::map<std::string, bool (*)()> programs{{"guard-changes-threads", guard_changes_threads},
-                                                          {"value-fails-half-built", value_fails_half_built},
-                                                          {"erased-value-goes", erased_value_goes},
-                                                          {"id-is-created-again", id_is_created_again},
-                                                          {"chain-changes-under-reader", chain_changes_under_reader},
-                                                          {"move-is-seen-whole", move_is_seen_whole}};
+  static const std::map<std::string, bool (*)()> programs{
+      {"guard-changes-threads", guard_changes_threads}, {"value-fails-half-built", value_fails_half_built},
+      {"erased-value-goes", erased_value_goes},         {"last-of-two-readers-collects", last_of_two_readers_collects},
+      {"run-time-ids-race", run_time_ids_race},         {"invalidations-are-ordered", invalidations_are_ordered},
+      {"id-is-created-again", id_is_created_again},     {"chain-changes-under-reader", chain_changes_under_reader},
+      {"move-is-seen-whole", move_is_seen_whole}};
   if (words == 2) return programs.at(word[1])() ? 0 : 1;
   for (const auto& program : programs) std::puts(program.first.c_str());
 }
