@@ -20,7 +20,7 @@ int contention_command(Parser& parser) {
   add_allow_inconclusive_flag(parser, allow_inconclusive);
   options.command =
       parser.parse_until_dashes(R"(The figures come from a model, and are the same on every run. For a program that
-was built with -fsanitize=thread, end the command with `-- PROGRAM [ARGUMENT...]`.
+was built with -fsanitize=thread, end the command with `-- PROGRAM [ARGUMENT]`.
 
 Examples:
   stressprim contention cache hit

@@ -191,11 +191,15 @@ TYPED_TEST(StateVectorErase, AnErasedValueLivesExactlyAsLongAsTheSnapshotsThatMa
 
 TYPED_TEST(StateVectorErase, IndexingKeepsAnErasedValueAlive) {
   obtain(this->vector, 0, making(1));
+  std::jthread eraser;
   {
     const auto indexed = this->vector[0];
-    EXPECT_TRUE(erase_id(this->vector, 0));
+    eraser = std::jthread([&] { EXPECT_TRUE(erase_id(this->vector, 0)); });
+    // The reference's result holds its lock, so there the erasure has to wait.
+    if (!std::is_same_v<TypeParam, Reference<Counted>>) eraser.join();
     EXPECT_EQ(value_of(indexed), 1);
   }
+  eraser = {};
   EXPECT_EQ(this->live(), 0);
 }
 
