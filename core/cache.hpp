@@ -125,7 +125,8 @@ class Cache {
   // all misses for a moment.
   bool invalidate(const Key& key) {
     const std::uint64_t hash = hash_of(key);
-    if (const detail::ReadGuard reading = store_.guard(); !store_.table().may_hold(hash)) return false;
+    // Under the lock, so that a creation which this does not find sees whatever the caller changed before.
+    if (store_.table().lock(hash).find(hash, matching(key)) == nullptr) return false;
     return store_.invalidate(hash, matching(key));
   }
 

@@ -108,8 +108,9 @@ class Interner {
     types_.add(Parametric<Storage, Id>{});
   }
 
+  // Here and below the id's type is deduced, so that a name such as `register_type<S>` still means one function.
   template <ParametricStorage Storage>
-  void register_type(TypeId id) {
+  void register_type(std::same_as<TypeId> auto id) {
     types_.add(ParametricWithId<Storage>{id.value()});
   }
 
@@ -123,7 +124,7 @@ class Interner {
   }
 
   template <ParametricStorage Storage, class Initialiser = NoInitialiser>
-  [[nodiscard, gnu::always_inline]] Expected<const Storage*> get(TypeId id, KeyArgument<Storage> key,
+  [[nodiscard, gnu::always_inline]] Expected<const Storage*> get(std::same_as<TypeId> auto id, KeyArgument<Storage> key,
                                                                  Initialiser&& initialise = {}) {
     return find_or_build<Storage>(ParametricWithId<Storage>{id.value()}, key, initialise);
   }
@@ -132,12 +133,14 @@ class Interner {
   // Waits for another thread that is doing the same. Errors: `already_exists`, `recursive`, and those of `create` and
   // `initialise`, which leave the type unregistered.
   template <class Storage, class Id = Storage, class Initialiser = NoInitialiser>
+    requires(!std::same_as<std::remove_cvref_t<Initialiser>, TypeId>)
   [[nodiscard]] Expected<const Storage*> register_singleton(Initialiser&& initialise = {}) {
     return build_singleton<Storage>(Singleton<Storage, Id>{}, initialise);
   }
 
   template <class Storage, class Initialiser = NoInitialiser>
-  [[nodiscard]] Expected<const Storage*> register_singleton(TypeId id, Initialiser&& initialise = {}) {
+  [[nodiscard]] Expected<const Storage*> register_singleton(std::same_as<TypeId> auto id,
+                                                            Initialiser&& initialise = {}) {
     return build_singleton<Storage>(SingletonWithId<Storage>{id.value()}, initialise);
   }
 
@@ -156,7 +159,7 @@ class Interner {
   }
 
   template <class Storage>
-  [[nodiscard]] Expected<const Storage*> singleton(TypeId id) const {
+  [[nodiscard]] Expected<const Storage*> singleton(std::same_as<TypeId> auto id) const {
     const SingletonWithId<Storage> name{id.value()};
     const Header* entry = find_singleton(name);
     if (entry == nullptr) return unregistered(name);
@@ -171,7 +174,7 @@ class Interner {
 
   static constexpr std::size_t singleton_hash = 0;
 
-  template <class Storage, class Key = typename Storage::Key>
+  template <class Storage, class Key = std::remove_cvref_t<typename Storage::Key>>
   [[gnu::always_inline]] Expected<const Storage*> find_or_build(auto name, auto& key, auto& initialise) {
     const std::size_t hash = Storage::hash(std::as_const(key));
     if (const Storage* found = find<Storage, Key>(name, hash, key)) [[likely]] {

@@ -147,7 +147,7 @@ class LazyConfig {
   // Copies the value, as `read` would give it, into `target`. After an error that is as it was.
   template <class T>
   [[nodiscard]] Expected<void> fill(T& target) const {
-    if constexpr (detail::HasRunTimeConfigType<T>) {
+    if constexpr (std::is_abstract_v<T>) {
       return read(target, [&](const auto& value) { detail::RunTimeConfigType<T>::assign(target, value); });
     } else {
       return read<T>([&](const T& value) { target = value; });

@@ -94,7 +94,7 @@ class MessageVersion final : public PrintableVersion {
   const std::unique_ptr<Message> message_;
 };
 
-// Two messages are of one type if they have the same descriptor.
+// Two messages are of one type if they have the same descriptor. It always converts as `ProtobufCodec` does.
 template <std::derived_from<google::protobuf::Message> Like>
 struct RunTimeConfigType<Like> {
   using Value = google::protobuf::Message;

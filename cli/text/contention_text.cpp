@@ -38,7 +38,7 @@ std::string headline(const results::Case& one) {
 std::string ceiling_text(const results::Ceiling& ceiling, int threads) {
   constexpr double fastest_core = 1e9;  // operations a second
   if (ceiling.throughput > fastest_core * threads) return "no one line or lock limits it";
-  return fmt::format("{}, because of {}",
+  return fmt::format("in the model {}, because of {}",
                      ceiling.throughput ? "at most " + results::format_rate(*ceiling.throughput)
                                         : "at least " + results::format_time(ceiling.seconds * 1e9),
                      ceiling.cause);
@@ -47,7 +47,7 @@ std::string ceiling_text(const results::Ceiling& ceiling, int threads) {
 std::string lock_text(const results::HotLock& lock) {
   const results::Place& place = lock.place;
   return paragraph(
-      fmt::format("lock {}{}: {:.0f}% of its takers wait, and {:.0f}% of all work is done under it; taken at {}",
+      fmt::format("lock {}{}: {:.0f}% of its takers wait, and {:.0f}% of the modelled work is under it; taken at {}",
                   place.field.empty() ? fmt::format("at offset {} of {}", place.offset, lock.object) : place.field,
                   lock.locks > 1 ? fmt::format(" and {} like it", lock.locks - 1) : "",
                   100.0 * static_cast<double>(lock.waits) / static_cast<double>(lock.acquisitions),
@@ -110,11 +110,12 @@ std::string contention_summary(const results::Report& report, std::FILE* screen)
   }
   const auto limited =
       std::ranges::find_if(report.cases, [](const results::Case& one) { return one.ceiling.has_value(); });
-  const std::string model =
-      fmt::format("This is a model, with infinite caches and no prefetching, kernel or allocator{}.",
-                  limited == report.cases.end()
-                      ? ""
-                      : fmt::format("; ceilings take {:.0f} ns for a transfer", limited->ceiling->transfer_ns));
+  const std::string model = fmt::format(
+      "This is a model. Its work is accesses and sleeps, and no computation; it has infinite caches and no "
+      "prefetching, kernel or allocator{}.",
+      limited == report.cases.end()
+          ? ""
+          : fmt::format("; ceilings take {:.0f} ns for a transfer", limited->ceiling->transfer_ns));
   return (names.empty() ? "" : table.text(screen) + '\n') + paragraph(model, 0, 0) + run_summary(report, screen);
 }
 

@@ -1,5 +1,5 @@
 // What a cache holds, and how entries come and go: admission, eviction and reclamation. The only user code that it runs
-// is destructors, with no lock held.
+// is destructors, with no lock held, and the comparison of keys in `invalidate`.
 #pragma once
 
 #include <algorithm>

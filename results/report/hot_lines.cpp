@@ -15,8 +15,9 @@ std::string describe(const HotLine& line) {
   const bool is_mixed = 4 * std::min(line.false_sharing_transfers, line.transfers - line.false_sharing_transfers) >=
                         std::max<std::uint64_t>(line.transfers, 1);
   const char* kind = line.kind == "false-sharing" ? "false" : "true";
-  return fmt::format("{:.0f}% {} sharing: {}, offset{} {}{}", 100 * line.share, is_mixed ? "true and false" : kind,
-                     line.object, line.offsets.size() > 1 ? "s" : "", join(offsets, ", "),
+  return fmt::format("{:.0f}% of them, by {} sharing: {}, offset{} {}{}", 100 * line.share,
+                     is_mixed ? "true and false" : kind, line.object, line.offsets.size() > 1 ? "s" : "",
+                     join(offsets, ", "),
                      line.lines > 1 ? fmt::format(", and {} more like this line", line.lines - 1) : "");
 }
 

@@ -150,7 +150,7 @@ bool Model::complete(check::Program& program) {
   for (const std::int64_t key : {0, 1})
     program.after.push_back({program.config.has(can_get) ? op_get : op_get_or_create, key});
   number(program.before, alone);
-  for (auto& calls : program.threads) number(calls, 0);
+  for (auto& calls : program.threads) number(calls, has_invalidations(program.config) ? among_invalidations : 0);
   number(program.after, alone);
   return true;
 }

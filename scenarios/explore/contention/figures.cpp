@@ -113,7 +113,8 @@ void add_figures(results::Case& result, const Outcome& outcome, symbols::Symbols
   const auto lock = std::ranges::max_element(locks, {}, &LockProfile::serial_time);
   if (lock != locks.end() && lock->serial_time >= least_time) {
     least_time = lock->serial_time;
-    cause = "the lock " + names.with_field(names(lock->taken)).title();
+    const std::string title = names.with_field(names(lock->taken)).title();
+    cause = (title.starts_with("offset ") ? "the lock at " : "the lock ") + title;
   }
   if (least_time == 0) return;
   result.ceiling = {static_cast<double>(least_time) * 1e-9, {}, static_cast<double>(plan.transfer_time), cause};

@@ -11,6 +11,12 @@ bool overlap(const Touch& a, const Touch& b) {
   return a.address < b.address + b.size && b.address < a.address + a.size;
 }
 
+std::string without_indices(std::string field) {
+  for (std::size_t open = 0; (open = field.find('[')) != std::string::npos;)
+    field.erase(open, field.find(']', open) + 1 - open);
+  return field;
+}
+
 std::string remedy_for_false_sharing(const std::vector<NamedTouch>& touches, TouchNames& names) {
   const NamedTouch& victim =
       *std::ranges::max_element(touches, {}, [](const NamedTouch& one) { return one.touch.false_transfers; });
@@ -26,7 +32,10 @@ std::string remedy_for_false_sharing(const std::vector<NamedTouch>& touches, Tou
     return fmt::format("separate blocks share the line, and are used at {}{}; give their types alignas(64)",
                        first.source(), first.source() == second.source() ? "" : " and " + second.source());
   }
-  if (first.start == second.start && first.source() == second.source() && first.touch.site.pc == second.touch.site.pc) {
+  const bool are_alike = first.place.field.empty()
+                             ? first.source() == second.source()
+                             : without_indices(first.place.field) == without_indices(second.place.field);
+  if (first.start == second.start && are_alike) {
     return fmt::format("threads use neighbouring elements at {}; give each a line of its own, with alignas(64)",
                        first.source());
   }

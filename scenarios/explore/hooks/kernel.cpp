@@ -29,7 +29,9 @@ timespec read_clock(Execution& execution, clockid_t clock = CLOCK_REALTIME) {
 }
 
 int sleep_until(Execution& execution, VirtualTime deadline) {
+  const VirtualTime start = execution.now();
   execution.sleep(deadline);
+  if (Simulation* simulation = execution.simulation()) simulation->slept(execution.now() - start);
   return 0;
 }
 
@@ -183,6 +185,13 @@ int sched_getcpu() noexcept {
   const unsigned cpu = hook->execution.choose(Choice::any, cpus);
   hook->execution.did({Action::read_clock}, false);
   return static_cast<int>(cpu);
+}
+
+int sched_getaffinity(pid_t thread, std::size_t size, cpu_set_t* cpus) noexcept {
+  if (told_cpus() == 0) return STRESSPRIM_REAL(sched_getaffinity)(thread, size, cpus);
+  CPU_ZERO_S(size, cpus);
+  for (int cpu = 0; cpu < told_cpus(); ++cpu) CPU_SET_S(cpu, size, cpus);
+  return 0;
 }
 
 int get_nprocs() noexcept { return told_cpus() != 0 ? told_cpus() : STRESSPRIM_REAL(get_nprocs)(); }

@@ -155,6 +155,7 @@ int pthread_getschedparam(pthread_t thread, int* policy, sched_param* found) noe
 }
 
 int pthread_getaffinity_np(pthread_t thread, std::size_t size, cpu_set_t* cpus) noexcept {
+  if (observer != nullptr && observer->cpus != 0) return ::sched_getaffinity(0, size, cpus);
   return STRESSPRIM_REAL(pthread_getaffinity_np)(real_thread(thread), size, cpus);
 }
 

@@ -27,9 +27,13 @@ void Simulation::count_step() {
 }
 
 void Simulation::spend(VirtualTime time) {
+  core().lead += time;
+  count_work(time);
+}
+
+void Simulation::count_work(VirtualTime time) {
   Core& own = core();
-  own.lead += time;
-  if (own.spinning.delay() != 0) return;
+  if (own.spinning.delay() != 0 || own.awaited_lock != nullptr) return;
   own.done.work += static_cast<std::uint64_t>(time);
   if (counts_ && follows()) totals_.work += static_cast<std::uint64_t>(time);
 }

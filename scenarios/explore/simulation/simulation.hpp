@@ -44,6 +44,8 @@ class Simulation {
   // Lets the cores that are behind this one catch up, after a step of its own.
   void pause(bool yielding);
   void read_clock();
+  // A sleep stands for work, unless it is part of a wait.
+  void slept(VirtualTime time) { count_work(time); }
   // Between two operations of a workload, or two attempts at one.
   void end_operation(bool succeeded);
 
@@ -58,6 +60,7 @@ class Simulation {
   Core& core() { return cores_[execution_.current()]; }
   [[nodiscard]] bool follows() const { return follows_alone_ || !execution_.is_alone(); }
   void count_step();
+  void count_work(VirtualTime time);
   void spend(VirtualTime time);
   void take_turn();
   void take_turn_if_ahead();

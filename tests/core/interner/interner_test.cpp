@@ -245,6 +245,16 @@ TEST_F(InternerCore, ARunTimeIdMakesATypeOfItsOwn) {
   EXPECT_EQ(interner.get<Name>(TypeId(1), "a").error().code, ErrorCode::not_found);
 }
 
+TEST_F(InternerCore, MethodsHaveAddressesAndAKeyMayBeAReference) {
+  struct ByReference : Name {
+    using Key = const std::string&;
+    using Name::Name;
+  };
+  std::invoke(&Interner::register_type<ByReference>, interner);
+  EXPECT_EQ(interner.get<ByReference>("x").value()->text, "x");
+  EXPECT_FALSE(std::invoke(&Interner::singleton<int>, interner));
+}
+
 TEST_F(InternerCore, ARunTimeIdNamesASingleton) {
   const TypeId first(&live);
   const TypeId second(&interner);

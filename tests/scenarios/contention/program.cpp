@@ -5,6 +5,8 @@
 #include <string>
 #include <thread>
 
+#include <sched.h>
+
 #include "known.hpp"
 
 namespace {
@@ -42,6 +44,25 @@ void unaligned() {
   on_all_cores([&](int thread) { ++counts[static_cast<std::size_t>(thread)]; });
 }
 
+// Each thread sleeps for a millisecond in each of its calls, under the lock or outside it.
+template <bool UnderLock>
+void sleeps() {
+  std::mutex mutex;
+  on_all_cores([&](int) {
+    std::unique_lock lock(mutex);
+    if (!UnderLock) lock.unlock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+}
+
+void counts_its_cpus() {
+  cpu_set_t cpus;
+  ::sched_getaffinity(0, sizeof cpus, &cpus);
+  std::vector<std::jthread> threads(static_cast<std::size_t>(CPU_COUNT(&cpus)));
+  for (std::jthread& thread : threads)
+    thread = std::jthread([] { std::this_thread::sleep_for(std::chrono::seconds(1)); });
+}
+
 }  // namespace
 
 int main(int, char** argv) {
@@ -52,6 +73,9 @@ int main(int, char** argv) {
       {"global", [] { on_all_cores([](int thread) { statistics.call(thread); }); }},
       {"small-blocks", in_small_blocks},
       {"unaligned", unaligned},
+      {"sleeps-inside", sleeps<true>},
+      {"sleeps-outside", sleeps<false>},
+      {"counts-its-cpus", counts_its_cpus},
       {"endless",
        [] {
          on_all_cores([](int) {

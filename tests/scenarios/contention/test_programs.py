@@ -23,6 +23,16 @@ def test_the_program_is_told_of_the_cores(program):
     assert case["id"] == "program/contention/contending/threads:64" and case["counters"]["line_transfers"] >= 64000
 
 
+def test_its_affinity_has_the_cores_too(program):
+    assert program("counts-its-cpus", "--threads", 37)["threads"] == 38
+
+
+def test_a_sleep_is_work_under_the_lock_or_outside_it(program):
+    inside, outside = program("sleeps-inside"), program("sleeps-outside")
+    assert inside["hot_locks"][0]["work_share"] > 0.99 and inside["ceiling"]["seconds"] == pytest.approx(8, rel=0.01)
+    assert all(lock["work_share"] < 0.01 for lock in outside["hot_locks"]) and outside["ceiling"]["seconds"] < 0.01
+
+
 def test_the_fields_of_a_global_are_named(program):
     line = program("global")["hot_lines"][0]
     assert line["kind"] == "false-sharing" and line["remedy"].startswith("part statistics.hits (known.hpp:")

@@ -108,6 +108,20 @@ bool run_time_ids_race() {
   return holds;
 }
 
+// What was made from a source before it changed is not kept, whichever of the two calls comes first.
+bool invalidation_follows_its_source() {
+  Cache<int, int> cache;
+  std::atomic<int> source = 1;
+  in_parallel(
+      [&] { static_cast<void>(cache.get_or_create(0, [&] { return source.load(std::memory_order_relaxed); })); },
+      [&] {
+        source.store(2, std::memory_order_relaxed);
+        cache.invalidate(0);
+      });
+  const auto kept = cache.get(0);
+  return !kept || *kept == 2;
+}
+
 // Two threads each invalidate a key and then look for the other's, which at most one can find.
 bool invalidations_are_ordered() {
   Cache<int, int> cache;
@@ -167,10 +181,15 @@ bool move_is_seen_whole() {
 
 int main(int words, char** word) {
   static const std::map<std::string, bool (*)()> programs{
-      {"guard-changes-threads", guard_changes_threads}, {"value-fails-half-built", value_fails_half_built},
-      {"erased-value-goes", erased_value_goes},         {"last-of-two-readers-collects", last_of_two_readers_collects},
-      {"run-time-ids-race", run_time_ids_race},         {"invalidations-are-ordered", invalidations_are_ordered},
-      {"id-is-created-again", id_is_created_again},     {"chain-changes-under-reader", chain_changes_under_reader},
+      {"guard-changes-threads", guard_changes_threads},
+      {"value-fails-half-built", value_fails_half_built},
+      {"erased-value-goes", erased_value_goes},
+      {"last-of-two-readers-collects", last_of_two_readers_collects},
+      {"run-time-ids-race", run_time_ids_race},
+      {"invalidation-follows-its-source", invalidation_follows_its_source},
+      {"invalidations-are-ordered", invalidations_are_ordered},
+      {"id-is-created-again", id_is_created_again},
+      {"chain-changes-under-reader", chain_changes_under_reader},
       {"move-is-seen-whole", move_is_seen_whole}};
   if (words == 2) return programs.at(word[1])() ? 0 : 1;
   for (const auto& program : programs) std::puts(program.first.c_str());
