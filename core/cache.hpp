@@ -14,7 +14,7 @@
 //
 // Costs: a hit takes no lock, and writes to shared memory only if it is the entry's first in a generation (at most a
 // 224th of the capacity in insertions). A miss makes one allocation and takes three short locks that are seldom
-// contended. Both are O(1), amortised. An entry takes 72 bytes, its key and its value (at least 48), and 64 to 128
+// contended. Both are O(1), amortised. An entry takes 64 bytes, its key and its value (at least 48), and 64 to 128
 // bytes of table.
 #pragma once
 

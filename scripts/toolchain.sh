@@ -2,12 +2,12 @@
 # Builds and tests the program with conda-forge's current compiler and libraries:
 # scripts/toolchain.sh [gcc|clang] [--quick] [--folly]
 # --quick builds no tests, and only runs each command on correct and on broken code.
-# --folly adds that peer, which holds some other libraries at older releases.
+# --folly adds those peers, which hold some other libraries at older releases.
 # It needs micromamba. The packages go to STRESSPRIM_CONDA_PREFIX, or to build/conda.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-name=gcc compiler=g++ tests=ON peers=(libboost-headers)
+name=gcc compiler=g++ tests=ON peers=(libboost-headers liburcu)
 for word in "$@"; do
   case $word in
     gcc) ;;
@@ -50,6 +50,7 @@ expect() {
 
 expect 0 run --suite smoke --duration 2ms --repetitions 1
 expect 0 run cache hit --impl rocksdb-lru,rocksdb-hyperclock,tbb --duration 2ms --repetitions 1
+expect 0 run interner hit --impl boost --duration 2ms --repetitions 1
 expect 0 run hash-map --impl boost-flat,boost-node --duration 2ms --repetitions 1
 expect 0 stress --impl core,reference --duration 300ms
 expect 0 explore --impl core,reference --duration 1s

@@ -32,10 +32,10 @@ struct CacheFailure {
 template <class Node>
 struct CacheEntryHeader : Retired {
   // The cache's own reference lasts until the entry is reclaimed; handles and waiters hold the others.
-  std::atomic<std::size_t> references{1};
-  const std::thread::id creator = std::this_thread::get_id();
+  std::atomic<std::uint32_t> references{1};
   // It has left the table early. Set under the locks of its bucket and of all shards, so any of those lets it be read.
   bool invalidated = false;
+  const std::thread::id creator = std::this_thread::get_id();
   std::atomic<Node*> next_in_bucket{nullptr};
 };
 

@@ -21,7 +21,6 @@ STRESSPRIM_CURRENT_VERSION(pthread_attr_getaffinity_np)
 STRESSPRIM_CURRENT_VERSION(pthread_cond_init)
 STRESSPRIM_CURRENT_VERSION(realpath)
 STRESSPRIM_CURRENT_VERSION(regexec)
-STRESSPRIM_CURRENT_VERSION(sched_getaffinity)
 
 // glibc has this only in a static library, which the linker passed over for the sanitizer's.
 extern "C" int register_at_exit(void (*handler)()) asm("atexit");
