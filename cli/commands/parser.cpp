@@ -23,7 +23,7 @@ class HelpFormatter final : public CLI::Formatter {
   }
 
   std::string make_subcommand(const CLI::App* command) const override {
-    constexpr std::size_t column = 12;
+    constexpr std::size_t column = 14;
     return entry(command->get_name(), command->get_description(), column);
   }
 
