@@ -54,6 +54,9 @@ class GateCase {
   engine::Nanoseconds spend_budget();
   engine::Nanoseconds add_pair();
 
+  // With more time, a pair can afford more slices for the start of its processes.
+  void raise_budget(engine::Nanoseconds budget) { rules_.budget = budget; }
+
   // Whether more pairs could change the verdict.
   [[nodiscard]] bool is_open() const {
     return rules_.is_timed && base_.can_run() && head_.can_run() && !test_.settled();
@@ -69,7 +72,7 @@ class GateCase {
   [[nodiscard]] results::Case compare_timed() const;
   [[nodiscard]] results::Case compare_simulated(const std::vector<results::Metric>& metrics) const;
 
-  const GateRules rules_;
+  GateRules rules_;
   Observer& observer_;
   SideRun base_;
   SideRun head_;

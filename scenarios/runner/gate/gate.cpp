@@ -61,9 +61,12 @@ void record_sides(Session& session, const GateSide& base, const GateSide& head) 
 // that lies on the threshold never becomes clear, so no case gets all of a large suite's time.
 void share_spare_time(std::list<GateCase>& open, engine::Nanoseconds spare, engine::Nanoseconds budget,
                       Session& session) {
-  constexpr std::int64_t most_budgets = 12;
+  constexpr std::int64_t most_budgets = 24;
   std::multimap<engine::Nanoseconds, GateCase*> by_time;
-  for (GateCase& one : open) by_time.emplace(0, &one);
+  for (GateCase& one : open) {
+    one.raise_budget(std::max(budget, spare / std::ssize(open)));
+    by_time.emplace(0, &one);
+  }
   session.observer().begin(
       fmt::format("{} still open, with {:.0f} s to spare", open.size(), static_cast<double>(spare) * 1e-9), 0);
   while (!by_time.empty()) {
