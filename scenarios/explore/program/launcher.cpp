@@ -1,6 +1,7 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include <fcntl.h>
@@ -43,6 +44,19 @@ std::int64_t cpu_time_of(pid_t process) {
   timespec time{};
   if (::clock_getcpuclockid(process, &clock) == 0) ::clock_gettime(clock, &time);
   return time.tv_sec * one_second + time.tv_nsec;
+}
+
+// Such a process uses no CPU time either, but will go on by itself.
+bool waits_for_cpu_or_disk(pid_t process) {
+  std::error_code gone;
+  for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", process), gone), end; task != end;
+       task.increment(gone)) {
+    std::string status;
+    std::getline(std::ifstream(task->path() / "stat"), status);
+    const std::string_view state = std::string_view(status).substr(status.rfind(')') + 1);
+    if (state.starts_with(" R") || state.starts_with(" D")) return true;
+  }
+  return false;
 }
 
 std::array<int, 2> make_wire() {
@@ -175,7 +189,7 @@ bool Launcher::await_readable() {
     keep_alive_();
     const pid_t running = worker_ != 0 ? worker_ : process_;
     const std::int64_t before = std::exchange(cpu_time, cpu_time_of(running));
-    idle_looks = before == cpu_time ? idle_looks + 1 : 0;
+    idle_looks = before == cpu_time && !waits_for_cpu_or_disk(running) ? idle_looks + 1 : 0;
     if (!stuck_.empty()) {
       if (looks > looks_until_asleep) return false;
     } else if (const bool is_late = looks * look_period > timeout_;
