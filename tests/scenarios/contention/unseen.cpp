@@ -3,8 +3,9 @@
 
 long count_in_library();
 
+struct Handle {};
+
 STRESSPRIM_PLUGIN(registry) {
-  struct Handle {};
   stressprim::describe("unseen", stressprim::ops::op("add", [](Handle&) { count_in_library(); }))
       .add<Handle>(registry, "it");
 }
