@@ -159,7 +159,10 @@ int wake_ups() {
     changed.notify_one();
   });
   int wakes = 0;
-  for (std::unique_lock lock(mutex); !is_ready; ++wakes) changed.wait(lock);
+  {
+    std::unique_lock lock(mutex);
+    while (!is_ready) changed.wait(lock), ++wakes;
+  }
   waker.join();
   return wakes;
 }
