@@ -2,7 +2,7 @@
 """build_time.py BUILD BUILD...: the compiler's CPU time for each build folder, and its ratio to the first's.
 
 Each folder must have been built, with compile_commands.json. All their sources are compiled again in one shuffled
-order, on every CPU, so that a machine whose speed drifts slows them alike. Linking, a hundredth of a build, is left out.
+order, on every CPU, so that a machine whose speed drifts slows them alike. Linking, 1% of a build, is left out.
 """
 
 import json
@@ -34,7 +34,8 @@ def main() -> None:
         times = list(pool.map(cpu_seconds, (unit for _, unit in units)))
     first = 0.0
     for build in builds:
-        own = sorted(((time, unit["file"]) for time, (owner, unit) in zip(times, units) if owner == build), reverse=True)
+        own = sorted(((time, unit["file"]) for time, (owner, unit) in zip(times, units) if owner == build),
+                     reverse=True)
         total = sum(time for time, _ in own)
         first = first or total
         print(f"{build}: {total:.0f} s, {total / first:.2f}")

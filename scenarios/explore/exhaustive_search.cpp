@@ -175,6 +175,8 @@ class ExhaustiveSearch final : public Search {
               "loops that undo their writes getting in each other's way again and again");
     leave_out((result_.limits & Limit::clock) != 0, "time leaping between two readings of a clock");
     leave_out((result_.limits & Limit::random_numbers) != 0, "other random numbers");
+    leave_out((result_.limits & Limit::unmarked_exchange) != 0,
+              "compare_exchange_weak failing spuriously, which needs a build with GCC");
     leave_out(has_mixed_sizes_, "reordering among the parts of an atomic that is used in two sizes");
     leave_out((result_.limits & Limit::waiting_writer) != 0, "a waiting writer holding readers up");
     leave_out((result_.limits & Limit::library_wait) != 0,

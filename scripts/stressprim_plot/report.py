@@ -164,7 +164,8 @@ def read_failure(fields: dict[str, Any]) -> Failure:
 
 
 def read_hot_line(fields: dict[str, Any]) -> HotLine:
-    places = [f"{place['access']} {place.get('field') or 'offset ' + str(place.get('offset', 0))}  {read_frame(place)[0]}"
+    places = [f"{place['access']} {place.get('field') or 'offset ' + str(place.get('offset', 0))}  "
+              + read_frame(place)[0]
               for place in fields.get("places", [])]
     return HotLine(plain(f"{number(fields['share']):.0%} {fields['kind']}: {fields.get('object', '')}"),
                    list(map(plain, places)), plain(fields.get("remedy", "")))

@@ -46,6 +46,11 @@ template <class T>
   return equal;
 }
 
+// Clang makes the same call for a weak exchange as for a strong one.
+inline void note_unmarked_exchange() {
+  if (observer != nullptr) observer->execution.outcome().limits |= Limit::unmarked_exchange;
+}
+
 }  // namespace
 
 #define STRESSPRIM_ACCESS_HOOKS(size)                                                  \
@@ -76,6 +81,7 @@ template <class T>
     return on_exchange(address, expected, value, success, failure, true);                                         \
   }                                                                                                               \
   T __tsan_atomic##bits##_compare_exchange_val(T* address, T expected, T value, int success, int failure) {       \
+    note_unmarked_exchange();                                                                                     \
     on_exchange(address, &expected, value, success, failure, false);                                              \
     return expected;                                                                                              \
   }

@@ -43,7 +43,8 @@ struct Limit {
     waiting_writer = 16,
     library_wait = 32,
     clock = 64,
-    random_numbers = 128
+    random_numbers = 128,
+    unmarked_exchange = 256
   };
 };
 

@@ -84,4 +84,5 @@ def test_a_recipe_fails_on_a_commit_that_brings_false_sharing(recipe, assert_reg
     command = github_command(recipe("github-actions.yml"), "Contention") if host == "github" else gitlab_command(gitlab)
     assert_regresses(command.replace("--threshold", "known --impl changed --threads 2 --threshold"),
                      {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD~", **gitlab["contention"]["variables"]},
-                     [build / f"tests/scenarios/contention/{name}.so" for name in ("known", "known_head")], "contention")
+                     [build / f"tests/scenarios/contention/{name}.so" for name in ("known", "known_head")],
+                     "contention")

@@ -92,6 +92,7 @@ def test_each_round_has_its_own_object(stressprim, here):
 def test_the_text_names_line_place_remedy_and_model(stressprim, here):
     text = stressprim("contention", "--plugin", here / "known.so", "known", "--impl", "two-fields,mutex", "--threads",
                       "2,8", "--accesses", "100k").stdout
-    for words in ("100% of them, by false sharing: the object under test, offsets 0, 8", "limit at known.hpp:", "remedy: part hits",
-                  "of its takers wait", "at most 20.0 M/s", "Line transfers an operation, by threads", "a model"):
+    for words in ("100% of them, by false sharing: the object under test, offsets 0, 8", "limit at known.hpp:",
+                  "remedy: part hits", "of its takers wait", "at most 20.0 M/s", "Line transfers an operation, by threads",
+                  "a model"):
         assert words in text

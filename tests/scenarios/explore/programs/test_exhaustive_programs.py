@@ -104,11 +104,20 @@ def test_each_round_of_a_short_loop_counts_and_a_long_one_is_named(search):
     assert case["exhaustive"] and any("the loop at counted.cpp:" in left for left in case["unchecked"])
 
 
-@pytest.mark.parametrize("name, count", [("heartbeats-seen", 4), ("refills-of-a-local", 3), ("weak-exchanges", 2),
-                                         ("wake-ups", 2), ("spins", 10_000), ("rounds-in-a-key", 3),
+@pytest.mark.parametrize("name, count", [("heartbeats-seen", 4), ("refills-of-a-local", 3), ("wake-ups", 2),
+                                         ("spins", 10_000), ("rounds-in-a-key", 3),
                                          ("glimpses", 1), ("stale-glimpses", 1), ("sleeps-beside-a-watcher", 1)])
 def test_a_round_that_only_looks_vain_is_not_cut(search, name, count):
     assert search(name, count, program="loops", exit=1)["failure"]["kind"] == "exit"
+
+
+def test_a_weak_exchange_fails_spuriously_unless_the_compiler_hides_it(stressprim, programs):
+    report = stressprim.report("explore", "--exhaustive", "--", programs / "loops", "weak-exchanges", 2, exit=None)
+    [case] = report["cases"]
+    if report["context"]["compiler"].startswith("Clang"):
+        assert any("compare_exchange_weak" in left for left in case["unchecked"])
+    else:
+        assert case["failure"]["kind"] == "exit"
 
 
 def test_a_round_that_frees_is_not_vain(search):
