@@ -20,7 +20,7 @@ def cpu_seconds(unit: dict[str, str]) -> float:
     _, status, usage = os.wait4(compiler.pid, 0)
     if status != 0:
         sys.exit(f"{unit['file']} does not compile")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def main() -> None:

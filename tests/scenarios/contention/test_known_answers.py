@@ -93,6 +93,6 @@ def test_the_text_names_line_place_remedy_and_model(stressprim, here):
     text = stressprim("contention", "--plugin", here / "known.so", "known", "--impl", "two-fields,mutex", "--threads",
                       "2,8", "--accesses", "100k").stdout
     for words in ("100% of them, by false sharing: the object under test, offsets 0, 8", "limit at known.hpp:",
-                  "remedy: part hits", "of its takers wait", "at most 20.0 M/s", "Line transfers an operation, by threads",
-                  "a model"):
+                  "remedy: part hits", "of its takers wait", "at most 20.0 M/s", "a model",
+                  "Line transfers an operation, by threads"):
         assert words in text
