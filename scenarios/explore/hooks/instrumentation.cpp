@@ -48,7 +48,8 @@ template <class T>
 
 // Clang makes the same call for a weak exchange as for a strong one.
 inline void note_unmarked_exchange() {
-  if (observer != nullptr) observer->execution.outcome().limits |= Limit::unmarked_exchange;
+  if (observer != nullptr && observer->execution.guide() != nullptr)
+    observer->execution.outcome().limits |= Limit::unmarked_exchange;
 }
 
 }  // namespace

@@ -150,6 +150,17 @@ bool id_is_created_again() {
   return holds;
 }
 
+// An older snapshot has no index, and so asks the slot. Once that is empty, so is the index of a newer one.
+bool erasure_reaches_the_index_first() {
+  StateVector<int> vector;
+  const auto older = vector.snapshot();
+  static_cast<void>(older.get_or_create(0, [] { return 1; }));
+  const auto newer = vector.snapshot();
+  bool holds = true;
+  in_parallel([&] { static_cast<void>(older.erase(0)); }, [&] { holds = older.get(0) || !newer.get(0); });
+  return holds;
+}
+
 // A reader stands on the oldest entry of a chain, while growth and an eviction link newer entries behind it.
 bool chain_changes_under_reader() {
   struct NoHook {};
@@ -189,6 +200,7 @@ int main(int words, char** word) {
       {"invalidation-follows-its-source", invalidation_follows_its_source},
       {"invalidations-are-ordered", invalidations_are_ordered},
       {"id-is-created-again", id_is_created_again},
+      {"erasure-reaches-the-index-first", erasure_reaches_the_index_first},
       {"chain-changes-under-reader", chain_changes_under_reader},
       {"move-is-seen-whole", move_is_seen_whole}};
   if (words == 2) return programs.at(word[1])() ? 0 : 1;
