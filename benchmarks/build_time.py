@@ -23,12 +23,18 @@ def cpu_seconds(unit: dict[str, str]) -> float:
     return float(usage.ru_utime + usage.ru_stime)
 
 
+def default_units(build: str) -> list[dict[str, str]]:
+    """Without those of targets that are built only on demand."""
+    commands = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "all"], text=True)
+    return [unit for unit in json.loads(Path(build, "compile_commands.json").read_text())
+            if unit["command"].split(" -o ")[1].split()[0] in commands]
+
+
 def main() -> None:
     builds = sys.argv[1:]
     if len(builds) < 2:
         sys.exit(__doc__)
-    units = [(build, unit) for build in builds
-             for unit in json.loads(Path(build, "compile_commands.json").read_text())]
+    units = [(build, unit) for build in builds for unit in default_units(build)]
     random.Random(1).shuffle(units)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         times = list(pool.map(cpu_seconds, (unit for _, unit in units)))
