@@ -14,7 +14,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 # Those of stressprim_add_plugin.
 PLUGIN_FLAGS = ("-std=c++20", "-O2", "-DNDEBUG", "-fPIC", "-shared", "-fvisibility=hidden", "-Wl,-Bsymbolic",
-                "-falign-functions=64", "-falign-loops=64")
+                "-falign-functions=64", "-falign-loops=64", "--param=inline-unit-growth=200")
 # Each takes a CPU for 40 ms in every 100: the first or last of ours, or any, at normal or real-time (rt) priority.
 THIEVES = ("first", "last", "any", "first-rt", "last-rt", "any-rt")
 THEFT_SECONDS = 0.04

@@ -16,6 +16,10 @@ function(stressprim_add_plugin name)
   target_compile_options(${name} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
   # Otherwise an unrelated edit can move a short loop across a cache line, which changes its speed by a fifth.
   target_compile_options(${name} PRIVATE -falign-functions=64 -falign-loops=64)
+  # Otherwise GCC stops inlining once a file has grown by 40%, so that one implementation's speed depends on what else
+  # the file holds. The instrumented copies are not timed.
+  set(is_timed "$<STREQUAL:$<TARGET_PROPERTY:NAME>,${name}>")
+  target_compile_options(${name} PRIVATE "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,${is_timed}>:--param=inline-unit-growth=200>")
   # The explorer stands in for ThreadSanitizer's runtime, so a build that has a sanitizer cannot be explored.
   if(NOT STRESSPRIM_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
     if(NOT arg_NO_TWIN)
