@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -43,10 +44,21 @@ inline std::vector<std::uint32_t> zipf_sequence(Random& random, std::size_t coun
   for (std::size_t rank = 0; rank < ranks; ++rank) {
     cumulative[rank] = total += std::pow(static_cast<double>(rank + 1), -skew);
   }
+  // Where the search starts for each equal part of the weight (Chen and Asau's guide table). A power of two of them
+  // divides it without rounding.
+  std::vector<std::uint32_t> starts(std::bit_ceil(ranks));
+  const auto parts = static_cast<double>(starts.size());
+  const auto search = [&](std::uint32_t rank, double share) {
+    while (rank + 1 < ranks && cumulative[rank] <= share * total) ++rank;
+    return rank;
+  };
+  for (std::size_t part = 1; part < starts.size(); ++part) {
+    starts[part] = search(starts[part - 1], static_cast<double>(part) / parts);
+  }
   std::vector<std::uint32_t> sequence(count);
   for (auto& drawn : sequence) {
-    const auto found = std::upper_bound(cumulative.begin(), cumulative.end() - 1, random.unit() * total);
-    drawn = static_cast<std::uint32_t>(found - cumulative.begin());
+    const double share = random.unit();
+    drawn = search(starts[static_cast<std::size_t>(share * parts)], share);
   }
   return sequence;
 }
