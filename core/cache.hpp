@@ -13,9 +13,9 @@
 // takes from the oldest, out of queues that are sharded by thread.
 //
 // Costs: a hit takes no lock, and writes to shared memory only if it is the entry's first in a generation (at most a
-// 224th of the capacity in insertions). A miss makes one allocation and takes three short locks that are seldom
-// contended. Both are O(1), amortised. An entry takes 64 bytes, its key and its value (at least 48), and 64 to 128
-// bytes of table.
+// 224th of the capacity in insertions). A miss takes four short locks that are seldom contended and, in a full cache,
+// reuses the memory of an evicted entry. Both are O(1), amortised. An entry takes 64 bytes, its key and its value (at
+// least 48), and 64 to 128 bytes of table.
 #pragma once
 
 #include <concepts>
@@ -53,6 +53,7 @@ class Cache {
   using Entry = detail::CacheEntry<Key, Value, typename Order::Hook>;
   using Store = detail::CacheStore<Order>;
   using Node = typename Store::Entry;
+  using Shard = typename Store::Shard;
   using Stage = detail::CacheStage;
 
  public:
@@ -77,7 +78,7 @@ class Cache {
   // Throws `std::invalid_argument` for a negative capacity.
   explicit Cache(std::ptrdiff_t capacity = default_capacity, Hooks hooks = {}, Hash hash = {}, Equal equal = {})
       : store_(capacity < 0 ? throw std::invalid_argument(negative_capacity) : static_cast<std::size_t>(capacity),
-               &dispose),
+               {&Entry::vacate, &Entry::free}),
         hash_(std::move(hash)),
         equal_(std::move(equal)),
         hooks_(std::move(hooks)) {}
@@ -151,8 +152,6 @@ class Cache {
  private:
   static constexpr const char* negative_capacity = "a cache's capacity cannot be negative";
 
-  static void dispose(detail::Retired* node) noexcept { static_cast<Entry*>(node)->release(); }
-
   std::uint64_t hash_of(const Key& key) const { return detail::CacheTable<Node>::spread(hash_(key)); }
 
   auto matching(const Key& key) const {
@@ -184,33 +183,36 @@ class Cache {
   template <class K, class Create>
   [[gnu::noinline]] Expected<Guard> create_or_wait(std::uint64_t hash, K&& key, Create& create) {
     store_.table().prefetch(hash);
-    Entry* const entry = new Entry(hash, std::forward<K>(key));
+    Shard& home = store_.home_shard();
+    Entry* const entry = Entry::make(store_.take_spare(home), hash, std::forward<K>(key));
     Guard result(entry);
-    if (store_.capacity() == 0) {
-      if (Expected<void> built = build(*entry, create); !built) return tl::unexpected(std::move(built.error()));
-      entry->settle(Stage::ready);
-      if (store_.size() != 0) store_.trim();  // what `set_capacity_lazily` left
-      return result;
-    }
-    if (Entry* rival = claim(*entry)) return share(*rival);
-    Expected<void> built;
-    try {
-      built = build(*entry, create);
-    } catch (...) {
-      abandon(*entry, {.exception = std::current_exception()});
-      throw;
-    }
+    const bool is_shared = store_.capacity() != 0;  // or else the entry is this call's alone
+    if (Entry* rival = is_shared ? claim(*entry, home) : nullptr) return share(*rival);
+    Expected<void> built = [&]() __attribute__((always_inline)) {
+      try {
+        return build(*entry, create);
+      } catch (...) {
+        if (is_shared) abandon(*entry, home, {.exception = std::current_exception()});
+        throw;
+      }
+    }();
     if (!built) {
-      abandon(*entry, {.error = std::move(built.error())});
+      if (!is_shared) return tl::unexpected(std::move(built.error()));
+      abandon(*entry, home, {.error = std::move(built.error())});
       return tl::unexpected(entry->failure.error);
     }
-    publish(*entry);
+    if (is_shared) {
+      publish(*entry, home);
+    } else {
+      entry->settle(Stage::ready);
+      if (store_.size() != 0) store_.trim();  // what `set_capacity_lazily` left
+    }
     return result;
   }
 
   // Links the entry, unless its key has one already: that is returned, with a reference.
-  Entry* claim(Entry& entry) {
-    store_.make_room();
+  Entry* claim(Entry& entry, Shard& home) {
+    store_.make_room(home);
     auto bucket = store_.table().lock(entry.hash());
     auto* const rival = static_cast<Entry*>(bucket.find(entry.hash(), matching(entry.key)));
     if (rival != nullptr) {
@@ -223,7 +225,7 @@ class Cache {
   }
 
   template <class Create>
-  static Expected<void> build(Entry& entry, Create& create) {
+  [[gnu::always_inline]] static Expected<void> build(Entry& entry, Create& create) {
     const auto run = [&]() -> decltype(auto) {
       if constexpr (std::invocable<Create&>) {
         return create();
@@ -242,20 +244,20 @@ class Cache {
     return {};
   }
 
-  void publish(Entry& entry) noexcept {
+  void publish(Entry& entry, Shard& home) noexcept {
     if (hooks_.rebind_key) {
       const auto bucket = store_.table().lock(entry.hash());
       hooks_.rebind_key(entry.key, entry.value);
     }
-    store_.admit(entry);
+    store_.admit(entry, home);
   }
 
-  [[gnu::cold]] void abandon(Entry& entry, detail::CacheFailure&& why) noexcept {
+  [[gnu::cold]] void abandon(Entry& entry, Shard& home, detail::CacheFailure&& why) noexcept {
     if (auto bucket = store_.table().lock(entry.hash()); !entry.invalidated) bucket.unlink(entry);
     std::construct_at(&entry.failure, std::move(why));
     if (entry.settle(Stage::failed)) store_.wake_waiters();
     std::destroy_at(std::addressof(entry.key));
-    store_.retire(entry);
+    store_.retire(entry, home);
   }
 
   // Takes over a reference to another call's entry.

@@ -15,11 +15,11 @@
 //   interner.register_type<Integer>();
 //   const Integer* i32 = interner.get<Integer>(32).value();
 //
-// Design. The contract follows PaddlePaddle's StorageManager. All types share 16 hash tables. A hit takes no lock and
+// Design. The contract follows PaddlePaddle's StorageManager. All types share 32 hash tables. A hit takes no lock and
 // writes nothing: it reads the type's code, one bucket and the object. A miss locks one shard to claim its key,
 // constructs with no lock held, and locks again to publish. Callers for a claimed key sleep until then.
 //
-// Costs. An empty interner is under 5 KB. An object lies in an arena behind a header of 8 bytes, and takes 13 to 26
+// Costs. An empty interner is under 10 KB. An object lies in an arena behind a header of 8 bytes, and takes 13 to 26
 // bytes of table. Outgrown tables stay until the interner ends, as a reader may be in one; together they are smaller
 // than the live ones. An object with a destructor costs 16 bytes more, and a write to one shared word when created.
 //
@@ -74,6 +74,8 @@ class Interner {
   using ParametricWithId = detail::interning::RunTimeName<detail::interning::ParametricId, Storage>;
   template <class Storage>
   using SingletonWithId = detail::interning::RunTimeName<detail::interning::SingletonId, Storage>;
+  template <class Storage, class Key = typename Storage::Key>
+  using KeyArgument = std::conditional_t<detail::interning::MoveOnlyKey<Key>, Key&&, const Key&>;
 
  public:
   // A type's id where that is a value at run time: a number, or an address that stands for the type.
@@ -89,11 +91,6 @@ class Interner {
    private:
     std::uintptr_t value_;
   };
-
-  // How `get` takes a key. A miss keeps one that can only be moved, and the reference that the constructor is given
-  // then stays valid for as long as the object.
-  template <class Storage, class Key = typename Storage::Key>
-  using KeyArgument = std::conditional_t<detail::interning::MoveOnlyKey<Key>, Key&&, const Key&>;
 
   Interner() = default;
   Interner(const Interner&) = delete;
@@ -117,6 +114,8 @@ class Interner {
   // The one object for `key`, which is built and initialised if there is none. Lock-free on a hit; otherwise it may
   // wait for another thread that is building the same key. Errors: `not_found` for an unregistered type, `recursive`
   // if this thread is already building this key, and those of `create` and `initialise`.
+  //
+  // A miss keeps a key that can only be moved, and the constructor's reference to it then lasts as long as the object.
   template <ParametricStorage Storage, class Id = Storage, class Initialiser = NoInitialiser>
   [[nodiscard, gnu::always_inline]] Expected<const Storage*> get(KeyArgument<Storage> key,
                                                                  Initialiser&& initialise = {}) {
@@ -196,8 +195,9 @@ class Interner {
     if (type == unknown_type) [[unlikely]] {
       return nullptr;
     }
-    const Header* entry = store_.find(fingerprint_of(type, hash),
-                                      [&](const Header& other) { return Node<Storage, Key>::holds(other, key); });
+    const auto matches = [&](const Header& other)
+                             __attribute__((always_inline)) { return Node<Storage, Key>::holds(other, key); };
+    const Header* entry = store_.find(fingerprint_of(type, hash), matches);
     return entry != nullptr ? Node<Storage, Key>::object_of(*entry) : nullptr;
   }
 

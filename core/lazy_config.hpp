@@ -94,8 +94,9 @@ class LazyConfig {
     {
       detail::ReadGuard guard = cell_.guard();
       const detail::ConfigVersion* version = cell_.current(guard);
-      const std::string_view text = version != nullptr ? version->cached_view() : std::string_view();
-      if (text.data() != nullptr) [[likely]] {
+      const std::string_view text =
+          __builtin_expect(version != nullptr, true) ? version->cached_view() : std::string_view();
+      if (__builtin_expect(text.data() != nullptr, true)) {
         return detail::call_on_config(visit, std::string_view(text), std::move(guard));
       }
     }
@@ -184,7 +185,8 @@ class LazyConfig {
     {
       detail::ReadGuard guard = cell_.guard();
       const detail::ConfigVersion* version = cell_.current(guard);
-      if (const auto* value = version != nullptr ? type.value_in(*version) : nullptr) [[likely]] {
+      const auto* value = __builtin_expect(version != nullptr, true) ? type.value_in(*version) : nullptr;
+      if (__builtin_expect(value != nullptr, true)) {
         return detail::call_on_config(visit, *value, std::move(guard));
       }
     }

@@ -95,10 +95,7 @@ struct AdaptiveOrder {
       if (age) adapt(*age, is_newer_than_hot(now - *age));
       const bool is_filling = hot_.size() + cold_.size() + 1 < capacity;
       file(hook, age ? deserves_heat(now - *age) : is_filling && has_hot_room());
-      if (++admitted_ * generations >= capacity) {
-        admitted_ = 0;
-        clock.fetch_add(1, std::memory_order_relaxed);
-      }
+      ticker_.count(clock, generations, capacity);
     }
 
     Hook* pop(const CacheClock& /*clock*/) noexcept {
@@ -166,7 +163,7 @@ struct AdaptiveOrder {
     EvictedKeys evicted_;
     std::size_t capacity_ = 0;  // at the last admission
     std::size_t cold_steps_ = 0;
-    std::size_t admitted_ = 0;  // since the clock last advanced
+    GenerationTicker ticker_;
   };
 };
 

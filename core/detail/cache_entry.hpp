@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <new>
 #include <thread>
 #include <utility>
 
@@ -25,6 +26,12 @@ constexpr std::uint64_t cache_tag(std::uint64_t hash, CacheStage stage) noexcept
 struct CacheFailure {
   Error error{};
   std::exception_ptr exception{};  // if set, `error` means nothing
+};
+
+// What the store can do with an entry without knowing its type: the functions of these names in `CacheEntry`.
+struct CacheEntryOperations {
+  Retired* (*vacate)(Retired*) noexcept;
+  void (*free)(void*) noexcept;
 };
 
 // The fields that a hit seldom touches. They are in a base class so that they come first, and the fields that a hit
@@ -77,6 +84,7 @@ template <class K, class V, class OrderHook>
 struct CacheEntry : CacheNode<OrderHook> {
   using Key = K;
   using Value = V;
+  using Allocator = std::allocator<CacheEntry>;
 
   template <class Argument>
   CacheEntry(std::uint64_t key_hash, Argument&& argument)
@@ -92,10 +100,33 @@ struct CacheEntry : CacheNode<OrderHook> {
     if (last == CacheStage::ready) std::destroy_at(std::addressof(value));
   }
 
-  // Release and acquire: pair with each other, so that every holder's reads precede the destruction.
+  // In `spare`, which came from `vacate`, or else in new memory.
+  template <class Argument>
+  static CacheEntry* make(Retired* spare, std::uint64_t key_hash, Argument&& argument) {
+    void* const memory = spare != nullptr ? static_cast<void*>(spare) : Allocator().allocate(1);
+    try {
+      return ::new (memory) CacheEntry(key_hash, std::forward<Argument>(argument));
+    } catch (...) {
+      free(memory);
+      throw;
+    }
+  }
+
+  // Drops a reference. The last one destroys the entry, and gets its memory as a spare.
+  static Retired* vacate(Retired* node) noexcept {
+    auto* const entry = static_cast<CacheEntry*>(node);
+    auto& count = entry->references;
+    // Release and acquire: pair with each other, so that every holder's reads precede the destruction.
+    if (count.load(std::memory_order_acquire) != 1 && count.fetch_sub(1, std::memory_order_acq_rel) != 1)
+      return nullptr;
+    std::destroy_at(entry);
+    return ::new (static_cast<void*>(entry)) Retired;
+  }
+
+  static void free(void* spare) noexcept { Allocator().deallocate(static_cast<CacheEntry*>(spare), 1); }
+
   void release() noexcept {
-    auto& count = this->references;
-    if (count.load(std::memory_order_acquire) == 1 || count.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+    if (Retired* spare = vacate(this)) free(spare);
   }
 
   union {

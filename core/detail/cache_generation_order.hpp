@@ -122,13 +122,13 @@ class GenerationRing {
     span_.store(wider, std::memory_order_relaxed);
   }
 
-  void enqueue(GenerationHook& hook, std::uint64_t generation) noexcept {
+  [[gnu::always_inline]] void enqueue(GenerationHook& hook, std::uint64_t generation) noexcept {
     if (generation >= oldest_ + span()) merge_up_to(generation - span() + 1);
     list(std::max(generation, oldest_)).push(hook);
   }
 
   // Makes room for new generations by merging the lists up to `generation` into one, keeping their order.
-  void merge_up_to(std::uint64_t generation) noexcept {
+  [[gnu::cold, gnu::noinline]] void merge_up_to(std::uint64_t generation) noexcept {
     HookList merged;
     for (std::uint64_t old = oldest_; old <= generation && old < oldest_ + span(); ++old) {
       merged.append(std::exchange(list(old), {}));
@@ -141,6 +141,19 @@ class GenerationRing {
   std::size_t size_ = 0;
   std::unique_ptr<HookList[]> lists_;  // indexed by generation
   std::atomic<std::size_t> span_{0};   // their number, a power of two
+};
+
+// Advances the clock, so that a capacity's worth of admissions spans a given number of generations.
+class GenerationTicker {
+ public:
+  void count(CacheClock& clock, std::size_t generations, std::size_t capacity) noexcept {
+    if (++admitted_ * generations < capacity) return;
+    admitted_ = 0;
+    clock.fetch_add(1, std::memory_order_relaxed);
+  }
+
+ private:
+  std::size_t admitted_ = 0;  // since it last did
 };
 
 struct GenerationOrder {
@@ -176,16 +189,13 @@ struct GenerationOrder {
       const std::uint64_t now = clock.load(std::memory_order_relaxed);
       hook.stamp.store(now, std::memory_order_relaxed);
       push(hook, now);
-      if (++admitted_ * generations(capacity) >= capacity) {
-        admitted_ = 0;
-        clock.fetch_add(1, std::memory_order_relaxed);
-      }
+      ticker_.count(clock, generations(capacity), capacity);
     }
 
     Hook* pop(const CacheClock& /*clock*/) noexcept { return GenerationRing::pop(); }
 
    private:
-    std::size_t admitted_ = 0;  // since this queue last advanced the clock
+    GenerationTicker ticker_;
   };
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -13,6 +14,7 @@
 
 #include <stressprim/core/detail/cache_entry.hpp>
 #include <stressprim/core/detail/cache_order.hpp>
+#include <stressprim/core/detail/cache_spares.hpp>
 #include <stressprim/core/detail/cache_table.hpp>
 #include <stressprim/core/detail/platform.hpp>
 #include <stressprim/core/detail/reclamation.hpp>
@@ -35,9 +37,16 @@ template <class Order>
 class CacheStore {
  public:
   using Entry = CacheNode<typename Order::Hook>;
-  using Dispose = void (*)(Retired*) noexcept;  // drops the cache's reference to an entry
 
-  CacheStore(std::size_t capacity, Dispose dispose) : capacity_(capacity), dispose_(dispose) {
+  struct alignas(cache_line) Shard {
+    SpinLock lock;
+    bool in_use = false;
+    RetiredList retired;
+    typename Order::Queue queue;
+    CacheSpares spares;
+  };
+
+  CacheStore(std::size_t capacity, CacheEntryOperations entries) : capacity_(capacity), entries_(entries) {
     if (capacity == 0) table_.hide(true);
     for (auto& oldest : oldest_) oldest.store(no_stamp, std::memory_order_relaxed);
   }
@@ -50,31 +59,34 @@ class CacheStore {
   // Sequentially consistent, here and in `limit`, for the reason that `CacheTable` gives.
   std::size_t capacity() const noexcept { return capacity_.load(); }
 
+  Shard& home_shard() noexcept { return shards_[cache_thread_number() % Order::shards]; }
+
+  // Memory for an entry, or null.
+  Retired* take_spare(Shard& home) noexcept { return home.spares.take(home.lock); }
+
   // Called before an entry is linked, so that admitting it cannot fail.
-  void make_room() {
+  void make_room(Shard& home) {
     const std::size_t entries = std::min(size() + 1, capacity());
     table_.make_room(entries);
-    Shard& home = home_shard();
     home.queue.make_room(entries, home.lock);
   }
 
   // Makes a linked entry ready, in a free place or in that of a victim, and wakes its waiters.
-  void admit(Entry& entry) noexcept {
-    Shard& home = home_shard();
-    RetiredList batch;
+  void admit(Entry& entry, Shard& home) noexcept {
+    bool has_batch = false;
     bool awaited = false;
     for (Backoff backoff;;) {
       Shard& donor = choose_donor(home);
       const TwoLocks locks(home, donor);
       if (place(entry, home, donor)) {
         awaited = entry.settle(CacheStage::ready);
-        batch = home.retired.take_batch(batch_size());
+        has_batch = home.retired.size() >= batch_size();
         break;
       }
       if (donor.queue.oldest() == no_stamp) backoff.pause();  // the only entries are on their way into other shards
     }
     if (awaited) wake_waiters();
-    reclaimer_.reclaim(std::move(batch), dispose_);
+    if (has_batch) recycle(home);
     if (size() > capacity()) trim();
   }
 
@@ -93,13 +105,12 @@ class CacheStore {
   void wake_waiters() noexcept { waiting_room_.wake_all(); }
 
   // Takes the cache's reference to an entry that has been unlinked.
-  void retire(Entry& entry) noexcept {
-    Shard& home = home_shard();
+  void retire(Entry& entry, Shard& home) noexcept {
     std::unique_lock lock(home.lock);
     home.retired.push(&entry);
-    RetiredList batch = home.retired.take_batch(batch_size());
+    const bool has_batch = home.retired.size() >= batch_size();
     lock.unlock();
-    reclaimer_.reclaim(std::move(batch), dispose_);
+    if (has_batch) recycle(home);
   }
 
   // Unlinks the entry that `matches`, and returns whether there was one. A pending one will not be admitted. A ready
@@ -119,7 +130,7 @@ class CacheStore {
       const std::size_t lingering = lingering_.fetch_add(1, std::memory_order_relaxed) + 1;
       if (lingering >= std::max(smallest_sweep, left / entries_per_lingering)) sweep(retired);
     }
-    reclaimer_.reclaim(std::move(retired), dispose_);
+    reclaimer_.reclaim(std::move(retired), disposer());
     return true;
   }
 
@@ -132,8 +143,9 @@ class CacheStore {
 
   // Evicts the excess, and destroys all that has been evicted and is not in use.
   [[gnu::noinline]] void trim() noexcept {
-    reclaimer_.reclaim(evict_excess(), dispose_);
-    reclaimer_.collect(dispose_);
+    reclaimer_.reclaim(evict_excess(), disposer());
+    reclaimer_.collect(disposer());
+    free_spares();
   }
 
   // For the destructor: lets go of each entry that `may_destroy` approves, and leaks the others.
@@ -145,14 +157,15 @@ class CacheStore {
       RetiredList all = evict_excess();
       reclaimer_.drain(all, [&](Retired* node) {
         again = true;
-        if (may_destroy(static_cast<const Entry&>(*node))) dispose_(node);
+        if (may_destroy(static_cast<const Entry&>(*node))) disposer()(node);
       });
     }
+    free_spares();
   }
 
  private:
   // A batch costs one process-wide barrier, but its values live on until it is full. Within these limits, all shards'
-  // batches together are half of the capacity.
+  // batches together are at most half of the capacity.
   static constexpr std::size_t smallest_batch = 16;
   static constexpr std::size_t largest_batch = 512;
   // How many generations younger than the oldest a thread's own victim may be. In a small cache it is 0.
@@ -163,12 +176,6 @@ class CacheStore {
   static constexpr std::size_t smallest_sweep = checking_build ? 2 : smallest_batch;
   static constexpr std::size_t entries_per_lingering = 8;
 
-  struct alignas(cache_line) Shard {
-    SpinLock lock;
-    bool in_use = false;
-    RetiredList retired;
-    typename Order::Queue queue;
-  };
   using Shards = std::array<Shard, Order::shards>;
 
   class TwoLocks {
@@ -198,11 +205,39 @@ class CacheStore {
   };
 
   std::size_t batch_size() const noexcept {
+    if (checking_build) return 1;
     const std::size_t shards = std::max<std::size_t>(1, shards_in_use_.load(std::memory_order_relaxed));
-    return std::clamp(capacity() / (2 * shards), smallest_batch, largest_batch);
+    return std::clamp(capacity() >> std::bit_width(2 * shards - 1), smallest_batch, largest_batch);
   }
 
-  Shard& home_shard() noexcept { return shards_[cache_thread_number() % Order::shards]; }
+  // Drops the cache's reference to an entry.
+  auto disposer() const noexcept {
+    return [this](Retired* node) {
+      if (Retired* spare = entries_.vacate(node)) entries_.free(spare);
+    };
+  }
+
+  // Reclaims the shard's batch, and keeps the memory for its next misses.
+  [[gnu::noinline]] void recycle(Shard& home) noexcept {
+    const std::size_t most = batch_size();
+    std::unique_lock lock(home.lock);
+    RetiredList batch = home.retired.take_batch(most);
+    lock.unlock();
+    RetiredList spares;
+    reclaimer_.reclaim(std::move(batch), [&](Retired* node) {
+      Retired* const spare = entries_.vacate(node);
+      if (spare == nullptr) return;
+      if (reuses_entries && spares.size() < most) return spares.push(spare);
+      entries_.free(spare);
+    });
+    home.spares.restock(std::move(spares), home.lock).dispose_all(entries_.free);
+  }
+
+  void free_spares() noexcept {
+    for (Shard& shard : shards_) {
+      while (Retired* spare = take_spare(shard)) entries_.free(spare);
+    }
+  }
 
   std::atomic<std::uint64_t>& oldest_of(const Shard& shard) noexcept {
     return oldest_[static_cast<std::size_t>(&shard - shards_.data())];
@@ -226,9 +261,10 @@ class CacheStore {
     Shard* chosen = &preferred;
     const std::uint64_t own = oldest_of(preferred).load(std::memory_order_relaxed);
     std::uint64_t to_beat = own - std::min(own, margin);
+#pragma GCC unroll 8
     for (std::size_t index = 0; index < Order::shards; ++index) {
       const std::uint64_t oldest = oldest_[index].load(std::memory_order_relaxed);
-      if (oldest < to_beat) {
+      if (__builtin_expect_with_probability(oldest < to_beat, false, 0.99)) {
         to_beat = oldest;
         chosen = &shards_[index];
       }
@@ -252,7 +288,7 @@ class CacheStore {
     if (!take_free_place(places) && !evict(donor, home.retired)) return false;
     if (!std::exchange(home.in_use, true)) shards_in_use_.fetch_add(1, std::memory_order_relaxed);
     home.queue.admit(entry, clock_, places);
-    publish_oldest(home);
+    if (home.queue.oldest() < oldest_of(home).load(std::memory_order_relaxed)) publish_oldest(home);
     return true;
   }
 
@@ -325,7 +361,7 @@ class CacheStore {
   alignas(cache_line) std::atomic<std::size_t> size_{0};  // rises under any shard's lock, falls under all
   std::atomic<std::size_t> shards_in_use_{0};
   std::atomic<std::size_t> lingering_{0};  // invalidated entries that are still in queues
-  const Dispose dispose_;
+  const CacheEntryOperations entries_;
   // Each queue's `oldest`, for choosing a donor without locks.
   alignas(cache_line) std::array<std::atomic<std::uint64_t>, Order::shards> oldest_;
   Shards shards_;

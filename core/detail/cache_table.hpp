@@ -10,6 +10,7 @@
 #include <stressprim/core/detail/cache_entry.hpp>
 #include <stressprim/core/detail/coverage.hpp>
 #include <stressprim/core/detail/platform.hpp>
+#include <stressprim/core/detail/table_memory.hpp>
 #include <stressprim/core/detail/waiting.hpp>
 
 namespace stressprim::detail {
@@ -72,8 +73,7 @@ class CacheTable {
     const std::uint64_t wanted = cache_tag(hash, CacheStage::ready);
     // Sequentially consistent, because this load replaces a test of the capacity. Pairs with the stores in `hide` and
     // `grow`.
-    const Array& array = *shown_.load();
-    for (Entry* entry = first(array.head(hash).load()); entry != nullptr; entry = follow(*entry)) {
+    for (Entry* entry = first(Array::head_in(shown_.load(), hash).load()); entry != nullptr; entry = follow(*entry)) {
       // Acquire: pairs with the release in `CacheNode::settle`.
       if (entry->tag.load(std::memory_order_acquire) == wanted && matches(*entry)) [[likely]] {
         return entry;
@@ -111,7 +111,7 @@ class CacheTable {
   // Shows `find_ready` an empty table, or the real one again. That spares each hit a test for capacity 0.
   void hide(bool hidden) noexcept {
     const std::lock_guard not_growing(growth_);
-    shown_.store(hidden ? &empty_array_ : &current());
+    shown_.store((hidden ? empty_array_ : current()).packed());
   }
 
   void prefetch(std::uint64_t hash) const noexcept { prefetch_for_write(&current().head(hash)); }
@@ -130,14 +130,25 @@ class CacheTable {
 
   // Outgrown arrays stay until the end, so that writers need no guard. Together they are smaller than the last.
   struct Array {
-    explicit Array(unsigned bits) : shift(hash_bits - bits), heads(std::make_unique<Head[]>(size())) {}
+    explicit Array(unsigned bits)
+        : shift(hash_bits - bits), memory(size() * sizeof(Head)), heads(reinterpret_cast<Head*>(memory.start())) {
+      std::uninitialized_value_construct_n(heads, size());
+    }
 
     std::size_t size() const noexcept { return std::size_t{1} << (hash_bits - shift); }
     bool has_room(std::size_t entries) const noexcept { return entries * buckets_per_entry <= size(); }
-    Head& head(std::uint64_t hash) const noexcept { return heads.get()[hash >> shift]; }
+    Head& head(std::uint64_t hash) const noexcept { return heads[hash >> shift]; }
+
+    // All that a hit needs, in one word.
+    std::uintptr_t packed() const noexcept { return reinterpret_cast<std::uintptr_t>(heads) | shift; }
+    [[gnu::always_inline]] static Head& head_in(std::uintptr_t packed, std::uint64_t hash) noexcept {
+      static_assert(TableMemory::alignment == hash_bits);
+      return reinterpret_cast<Head*>(packed - packed % hash_bits)[hash >> packed % hash_bits];
+    }
 
     const unsigned shift;
-    const std::unique_ptr<Head[]> heads;
+    const TableMemory memory;
+    Head* const heads;
     std::unique_ptr<Array> successor;
   };
 
@@ -159,7 +170,7 @@ class CacheTable {
     for (std::uint64_t index = 0; index < old.size(); ++index) move_chain(lock(index << old.shift), *old.successor);
     // Release: pairs with the acquire in `current`.
     current_.store(old.successor.get(), std::memory_order_release);
-    if (shown_.load(std::memory_order_relaxed) == &old) shown_.store(old.successor.get());
+    if (shown_.load(std::memory_order_relaxed) == old.packed()) shown_.store(old.successor->packed());
   }
 
   // The two buckets that take the chain cannot be reached until this one is marked.
@@ -179,7 +190,7 @@ class CacheTable {
   Array first_array_{initial_bits};
   const Array empty_array_{1};
   std::atomic<Array*> current_{&first_array_};
-  std::atomic<const Array*> shown_{&first_array_};  // changes under `growth_`
+  std::atomic<std::uintptr_t> shown_{first_array_.packed()};  // changes under `growth_`
   SpinLock growth_;
 };
 

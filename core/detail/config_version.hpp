@@ -50,10 +50,10 @@ class ConfigVersion {
   const std::string* cached_text() const noexcept { return text_.load(std::memory_order_acquire); }
 
   // The same text, reached with one load fewer. Its data may still be null for a moment after `cached_text` is not.
-  std::string_view cached_view() const noexcept {
+  [[gnu::always_inline]] std::string_view cached_view() const noexcept {
     // Acquire: pairs with the release in `set_cached_view`.
     const char* const characters = characters_.load(std::memory_order_acquire);
-    return characters != nullptr ? std::string_view(characters, length_) : std::string_view();
+    return __builtin_expect(characters != nullptr, true) ? std::string_view(characters, length_) : std::string_view();
   }
 
   virtual Expected<const std::string*> text() const { return cached_text(); }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include <atomic>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <forward_list>
 #include <memory>
+#include <new>
 #include <type_traits>
-#include <utility>
+
+#include <stressprim/core/detail/table_memory.hpp>
 
 namespace stressprim::detail::interning {
-
-inline constexpr std::size_t array_alignment = 64;
 
 template <class T>
 struct ArrayView {
@@ -19,7 +19,7 @@ struct ArrayView {
   std::size_t mask;
 
   [[nodiscard]] std::size_t size() const noexcept { return mask + 1; }
-  [[nodiscard]] T& wrapped(std::size_t index) const noexcept { return items[index & mask]; }
+  [[nodiscard, gnu::always_inline]] T& wrapped(std::size_t index) const noexcept { return items[index & mask]; }
   [[nodiscard]] T* begin() const noexcept { return items; }
   [[nodiscard]] T* end() const noexcept { return items + size(); }
 };
@@ -28,58 +28,55 @@ struct ArrayView {
 // together are smaller than the live one.
 template <class T>
 class GrowingArray {
-  static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= array_alignment);
+  static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= TableMemory::alignment);
 
  public:
   // Until it first grows, the array is one value-initialised item, which must not be written.
-  GrowingArray() noexcept : packed_(pack({&blank_, 0})) {}
+  GrowingArray() = default;
 
   // Any thread.
-  [[nodiscard]] ArrayView<const T> read() const noexcept {
+  [[nodiscard, gnu::always_inline]] ArrayView<const T> read() const noexcept {
     // Pairs with the release in `grow`.
-    const ArrayView<T> view = unpack(packed_.load(std::memory_order_acquire));
-    return {view.items, view.mask};
+    Generation& generation = *newest_.load(std::memory_order_acquire);
+    return {generation.items(), generation.mask};
   }
 
   // The writer only.
-  [[nodiscard]] ArrayView<T> write() noexcept { return unpack(packed_.load(std::memory_order_relaxed)); }
+  [[nodiscard]] ArrayView<T> write() noexcept { return {newest()->items(), newest()->mask}; }
 
   // The writer only. `refill(from, to)` must not throw. A failed allocation changes nothing.
   template <class Refill>
   void grow(std::size_t size, Refill refill) {
-    auto generation = std::make_unique<Generation>();
-    std::size_t space = size * sizeof(T) + array_alignment;
-    generation->bytes = std::make_unique_for_overwrite<std::byte[]>(space);
-    void* start = generation->bytes.get();
-    const ArrayView<T> larger{static_cast<T*>(std::align(array_alignment, size * sizeof(T), start, space)), size - 1};
-    std::uninitialized_value_construct_n(larger.items, size);
-    refill(write(), larger);
-    generation->older = std::move(newest_);
-    newest_ = std::move(generation);
+    void* const start = blocks_.emplace_front(sizeof(Generation) + size * sizeof(T)).start();
+    auto* const larger = ::new (start) Generation{size - 1};
+    std::uninitialized_value_construct_n(larger->items(), size);
+    refill(write(), ArrayView<T>{larger->items(), larger->mask});
     // Pairs with the acquire in `read`.
-    packed_.store(pack(larger), std::memory_order_release);
+    newest_.store(larger, std::memory_order_release);
   }
 
  private:
-  struct Generation {
-    std::unique_ptr<std::byte[]> bytes;
-    std::unique_ptr<Generation> older;
+  // The items follow it, so that one load gives both them and their number.
+  struct alignas(TableMemory::alignment) Generation {
+    [[gnu::always_inline]] T* items() noexcept {
+      return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(this) + sizeof(Generation));
+    }
+
+    std::size_t mask = 0;
   };
 
-  // The size's logarithm is stored in the address's spare low bits, so that one load gives a matching pair.
-  static std::uintptr_t pack(ArrayView<T> view) noexcept {
-    return reinterpret_cast<std::uintptr_t>(view.items) | static_cast<unsigned>(std::countr_zero(view.size()));
-  }
+  struct Blank {
+    Generation generation;
+    T item{};
+  };
+  static_assert(offsetof(Blank, item) == sizeof(Generation));
 
-  static ArrayView<T> unpack(std::uintptr_t packed) noexcept {
-    constexpr std::uintptr_t spare_bits = array_alignment - 1;
-    return {reinterpret_cast<T*>(packed & ~spare_bits), (std::size_t{1} << (packed & spare_bits)) - 1};
-  }
+  Generation* newest() const noexcept { return newest_.load(std::memory_order_relaxed); }
 
-  alignas(array_alignment) static inline T blank_{};
+  static constinit inline Blank blank_{};
 
-  std::atomic<std::uintptr_t> packed_;
-  std::unique_ptr<Generation> newest_;
+  std::atomic<Generation*> newest_{&blank_.generation};
+  std::forward_list<TableMemory> blocks_;
 };
 
 }  // namespace stressprim::detail::interning

@@ -44,7 +44,7 @@ struct Node : std::conditional_t<needs_destruction<Storage, Key>, DestructibleHe
     return std::addressof(static_cast<const Node&>(header).object);
   }
 
-  static bool holds(const Header& header, const Key& key) {
+  [[gnu::always_inline]] static bool holds(const Header& header, const Key& key) {
     if constexpr (std::same_as<Key, NoKey>) {
       return true;
     } else {

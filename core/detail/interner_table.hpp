@@ -21,11 +21,11 @@ namespace stressprim::detail::interning {
 // entries of equal fingerprint are of one type.
 using Fingerprint = std::uint64_t;
 inline constexpr Fingerprint no_fingerprint = 0;
-inline constexpr unsigned shard_bits = checking_build ? 1 : 4;
+inline constexpr unsigned shard_bits = checking_build ? 1 : 5;
 inline constexpr std::size_t shard_count = std::size_t{1} << shard_bits;
 
 // Spreads even a hash that is the identity.
-inline Fingerprint fingerprint_of(TypeCode type, std::uint64_t hash) noexcept {
+[[gnu::always_inline]] inline Fingerprint fingerprint_of(TypeCode type, std::uint64_t hash) noexcept {
   const __uint128_t product = static_cast<__uint128_t>(hash ^ type) * golden_ratio;
   const std::uint64_t mixed = static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
   return (mixed & ~type_number_mask) | (type & type_number_mask);
@@ -48,8 +48,8 @@ class Table {
       const Bucket& bucket = buckets.wrapped(index);
       // Pairs with the release in `place`.
       const std::uint64_t tags = bucket.tags.load(std::memory_order_acquire);
-      for (std::uint64_t hits = candidates(tags, tag_of(fingerprint)); hits != 0; hits &= hits - 1) {
-        const Header* entry = bucket.entries[static_cast<unsigned>(std::countr_zero(hits)) / tag_bits];
+      for (unsigned hits = equal_bytes(tags, tag_of(fingerprint)); hits != 0; hits &= hits - 1) {
+        const Header* entry = bucket.entries[static_cast<unsigned>(std::countr_zero(hits))];
         if (entry->fingerprint == fingerprint && matches(*entry)) [[likely]] {
           return entry;
         }
@@ -80,7 +80,7 @@ class Table {
   static constexpr std::uint64_t occupied = 0x80;
   static constexpr std::size_t bucket_slots = checking_build ? 2 : 7;
   static constexpr std::size_t entries_per_bucket = checking_build ? 1 : 5;  // on average, at most
-  static constexpr std::size_t first_size = checking_build ? 2 : 8;
+  static constexpr std::size_t first_size = checking_build ? 2 : 4;
 
   struct Bucket {
     std::atomic<std::uint64_t> tags{0};  // a byte for each slot in use; the top byte counts them
@@ -90,15 +90,8 @@ class Table {
   static std::size_t home(Fingerprint fingerprint) noexcept { return fingerprint >> type_number_bits; }
   static std::size_t used(std::uint64_t tags) noexcept { return tags >> count_shift; }
 
-  static std::uint64_t tag_of(Fingerprint fingerprint) noexcept {
-    return static_cast<std::uint8_t>(fingerprint >> (64 - shard_bits - (tag_bits - 1))) | occupied;
-  }
-
-  // A bit in each byte that equals `tag`, and now and then in that of another slot in use.
-  static std::uint64_t candidates(std::uint64_t tags, std::uint64_t tag) noexcept {
-    constexpr std::uint64_t each_byte = 0x0101010101010101;
-    const std::uint64_t difference = tags ^ (tag * each_byte);
-    return (difference - each_byte) & ~difference & (occupied * each_byte);
+  static std::uint8_t tag_of(Fingerprint fingerprint) noexcept {
+    return static_cast<std::uint8_t>(fingerprint >> (64 - shard_bits - (tag_bits - 1)) | occupied);
   }
 
   static void place(ArrayView<Bucket> buckets, const Header* entry) noexcept {
@@ -108,7 +101,8 @@ class Table {
       const std::size_t slot = used(tags);
       if (slot == bucket_slots) continue;
       bucket.entries[slot] = entry;
-      const std::uint64_t added = tag_of(entry->fingerprint) << (slot * tag_bits) | std::uint64_t{1} << count_shift;
+      const std::uint64_t added = std::uint64_t{tag_of(entry->fingerprint)} << (slot * tag_bits) | std::uint64_t{1}
+                                                                                                       << count_shift;
       // Pairs with the acquire in `find`.
       bucket.tags.store(tags + added, std::memory_order_release);
       return;

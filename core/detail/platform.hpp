@@ -47,11 +47,18 @@ inline constexpr std::size_t cache_line = 128;
 // 2^64 over the golden ratio. Multiplying by it carries every bit into the top ones.
 inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
-// In checking builds batches and tables start tiny and nothing is pooled, so that short programs grow and free.
+// In checking builds batches and tables start tiny, so that short programs grow and free.
 #if defined(STRESSPRIM_THREAD_SANITIZER) || defined(STRESSPRIM_ADDRESS_SANITIZER) || defined(STRESSPRIM_EXPLORE)
 inline constexpr bool checking_build = true;
 #else
 inline constexpr bool checking_build = false;
+#endif
+
+// Whether a cache reuses its entries' memory. These two checkers find a late access by the freeing of its block.
+#if defined(STRESSPRIM_ADDRESS_SANITIZER) || defined(STRESSPRIM_EXPLORE)
+inline constexpr bool reuses_entries = false;
+#else
+inline constexpr bool reuses_entries = true;
 #endif
 
 // One step of a spin loop.
@@ -66,6 +73,21 @@ inline void prefetch_for_write(const void* address) noexcept {
   asm volatile("prefetchw (%0)" : : "r"(address));
 #else
   __builtin_prefetch(address, 1);
+#endif
+}
+
+// Bit n is set if byte n of the word, counted from the lowest, equals `byte`, which is not 0.
+[[gnu::always_inline]] inline unsigned equal_bytes(std::uint64_t word, std::uint8_t byte) noexcept {
+#ifdef STRESSPRIM_X86
+  using Words = std::uint64_t __attribute__((vector_size(16)));
+  using Bytes = char __attribute__((vector_size(16)));
+  const Bytes equal = __builtin_bit_cast(Bytes, Words{word, 0}) == static_cast<char>(byte);
+  return static_cast<unsigned>(__builtin_ia32_pmovmskb128(equal));
+#else
+  constexpr std::uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
+  const std::uint64_t difference = word ^ (byte * std::uint64_t{0x0101010101010101});
+  const std::uint64_t top_bits = ~(((difference & low_bits) + low_bits) | difference | low_bits);
+  return static_cast<unsigned>((top_bits * 0x0002040810204081) >> 56);  // gathers the eight of them
 #endif
 }
 

@@ -9,11 +9,12 @@
 //            reclaimer_.reclaim(std::move(batch), dispose);    // no lock held: destructors may use the object again
 //   ~Owner:  reclaimer_.drain(retired_, dispose);
 //
-// A guard costs three plain stores to a line of the thread's own. It needs no fence, because the writer runs one
+// A guard costs two plain stores to a line of the thread's own. It needs no fence, because the writer runs one
 // process-wide barrier (1 to 7 us) for each batch. A guard holds back only what its own `Reclaimer` was given, so a
 // node that moves to another object while it has readers needs a count of references, or a copy.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -33,7 +34,7 @@ namespace stressprim::detail {
 // When nodes that a guard held back are destroyed: with a later batch, or as the last such guard is released.
 enum class Collection { by_writers, by_last_reader };
 
-// The base of whatever is retired. Readers never touch these fields, and they mean nothing before or after.
+// The base of whatever is retired. Readers never touch these fields, and they mean nothing outside a list.
 struct Retired {
   Retired* next_retired = nullptr;
   std::uint64_t retired_epoch = 0;
@@ -56,12 +57,18 @@ class RetiredList {
   std::size_t size() const noexcept { return size_; }
 
   void push(Retired* node) noexcept {
-    node->next_retired = nullptr;
+    *node = {};  // an epoch of 0 lets it leave with the node before it
     link(node, node, 1);
   }
 
   void append(RetiredList&& other) noexcept {
     if (!other.empty()) link(other.first_, other.last_, std::exchange(other.size_, 0));
+  }
+
+  // There must be one.
+  Retired* pop() noexcept {
+    --size_;
+    return std::exchange(first_, first_->next_retired);
   }
 
   // Everything, once there are `batch_size` nodes (one in a checking build); until then nothing.
@@ -85,18 +92,14 @@ class RetiredList {
     size_ += count;
   }
 
-  Retired* pop() noexcept {
-    Retired* node = first_;
-    first_ = node->next_retired;
-    --size_;
-    return node;
-  }
-
-  void stamp(std::uint64_t epoch) noexcept {
-    for (Retired* node = first_; node != nullptr; node = node->next_retired) node->retired_epoch = epoch;
+  // Only a batch's two ends are stamped, and stamps never fall along the list. The nodes between leave with the first.
+  void append_stamped(RetiredList&& batch, std::uint64_t epoch) noexcept {
+    batch.first_->retired_epoch = batch.last_->retired_epoch = empty() ? epoch : std::max(epoch, last_->retired_epoch);
+    append(std::move(batch));
   }
 
   RetiredList take_before(std::uint64_t epoch) noexcept {
+    if (!empty() && last_->retired_epoch < epoch) return std::move(*this);
     RetiredList taken;
     while (!empty() && first_->retired_epoch < epoch) taken.push(pop());
     return taken;
@@ -155,7 +158,7 @@ class BasicReclaimer {
   [[nodiscard, gnu::always_inline]] ReadGuard guard() const {
     // Acquire: pairs with the release in `admit`, so a guard of a later epoch cannot reach that batch.
     const std::uint64_t epoch = epoch_.load(std::memory_order_acquire);
-    return ReadGuard(ThreadReader::announce(*domain_, this, epoch));
+    return ReadGuard(ThreadReader::announce(*domain_, epoch));
   }
 
   // Takes nodes whose unlinking happened before this call, and disposes of all, old or new, that no guard can reach.
@@ -179,7 +182,7 @@ class BasicReclaimer {
     requires readers_collect
   [[gnu::always_inline]] void release(ReadGuard& guard, Dispose&& dispose) noexcept {
     GuardSlot& slot = *guard.slot_;
-    const std::uint64_t began = slot.epoch.load(std::memory_order_relaxed);
+    const std::uint64_t began = slot.epoch();
     guard.reset();
     // Given the barrier, or the handshake, either the reclaimer sees the slot free or this thread sees the new epoch.
     if (!domain_->has_process_barrier()) [[unlikely]] {
@@ -211,13 +214,16 @@ class BasicReclaimer {
  private:
   using Clock = std::chrono::steady_clock;
 
+  // Under the lock, which orders it after the epoch of every node in the list.
+  EpochRange epochs() const noexcept { return {first_epoch(this), epoch_.load(std::memory_order_relaxed)}; }
+
   [[gnu::noinline]] void admit(RetiredList&& batch) noexcept {
     // Release: pairs with the acquire in `guard`.
     const std::uint64_t epoch = epoch_.fetch_add(1, std::memory_order_release);
     // Without a barrier nothing can be known of readers, so these nodes and all behind them stay until `drain`.
-    batch.stamp(domain_->barrier() ? epoch : no_reader);
+    const std::uint64_t stamp = domain_->barrier() ? epoch : no_reader;
     const std::lock_guard lock(mutex_);
-    waiting_.append(std::move(batch));
+    waiting_.append_stamped(std::move(batch), stamp);
   }
 
   // The scan is under the lock so that it follows the barrier of every node in the list.
@@ -226,7 +232,7 @@ class BasicReclaimer {
     if (waiting_.empty()) return {};
     RetiredList unreachable;
     for (bool is_settled = false; !is_settled;) {
-      const Domain::Guard oldest = domain_->oldest_guard(this);
+      const Domain::Guard oldest = domain_->oldest_guard(epochs());
       unreachable.append(waiting_.take_before(oldest.epoch));
       is_settled = waiting_.empty() || oldest.slot == nullptr || await(oldest);
     }
@@ -243,7 +249,7 @@ class BasicReclaimer {
     if constexpr (readers_collect) {
       awaited_.store(guard.slot, std::memory_order_relaxed);
       ReaderRecord::of(*guard.slot).handshake();
-      return guard.slot->epoch_on(this) == guard.epoch;
+      return guard.slot->epoch() == guard.epoch;
     }
     return true;
   }
@@ -255,7 +261,7 @@ class BasicReclaimer {
 
   [[gnu::noinline]] bool should_pause() noexcept {
     const std::lock_guard lock(mutex_);
-    if (waiting_.size() <= backlog_limit || ThreadReader::current().is_reading(this)) return false;
+    if (waiting_.size() <= backlog_limit || ThreadReader::current().is_reading(epochs())) return false;
     const Clock::time_point now = Clock::now();
     if (stalled_since_ == Clock::time_point{}) stalled_since_ = now;
     return now - stalled_since_ < longest_stall;

@@ -18,39 +18,35 @@ class Domain;
 
 inline constexpr std::uint64_t no_reader = std::numeric_limits<std::uint64_t>::max();
 
-// Each object counts its epochs from a number of its own, so that an epoch identifies its object. Two objects' ranges
-// overlap with a chance of about their length in 2^63, and the only harm would be a late destruction.
+// Each object counts its epochs from a number of its own, never 0, so that an epoch identifies its object. Two objects'
+// ranges overlap with a chance of about their length in 2^63, and the only harm would be a late destruction.
 inline std::uint64_t first_epoch(const void* object) noexcept {
   return (reinterpret_cast<std::uintptr_t>(object) * golden_ratio) >> 1;
 }
 
-// One guard's announcement. Only the thread that has claimed the record fills a slot; any thread may clear it.
-struct GuardSlot {
-  std::atomic<const void*> object{nullptr};  // null while the slot is free
-  std::atomic<std::uint64_t> epoch{0};
+// The epochs that one object has had.
+struct EpochRange {
+  bool contains(std::uint64_t epoch) const noexcept { return epoch - first <= last - first; }
 
-  // Acquire: pairs with the release in `clear`, which may have run on another thread.
-  bool is_free() const noexcept { return object.load(std::memory_order_acquire) == nullptr; }
+  std::uint64_t first;
+  std::uint64_t last;
+};
 
-  // Release, twice: each pairs with an acquire in `epoch_on`, which takes either new value as proof that
-  // the slot's previous guard has finished reading.
-  void fill(const void* read_object, std::uint64_t read_epoch) noexcept {
-    epoch.store(read_epoch, std::memory_order_release);
-    object.store(read_object, std::memory_order_release);
-  }
+// One guard's announcement: the epoch in which it began. Only the thread that has claimed the record fills a slot; any
+// thread may clear it.
+class GuardSlot {
+ public:
+  // 0 while the slot is free. Acquire: pairs with the releases in `fill` and `clear`, either of which shows that the
+  // slot's previous guard has finished reading, on whichever thread.
+  [[gnu::always_inline]] std::uint64_t epoch() const noexcept { return epoch_.load(std::memory_order_acquire); }
+  [[gnu::always_inline]] bool is_free() const noexcept { return epoch() == 0; }
 
-  // Release: pairs with the acquires in `is_free` and `epoch_on`.
-  void clear() noexcept { object.store(nullptr, std::memory_order_release); }
+  // Release, in both: pairs with the acquire in `epoch`.
+  [[gnu::always_inline]] void fill(std::uint64_t epoch) noexcept { epoch_.store(epoch, std::memory_order_release); }
+  [[gnu::always_inline]] void clear() noexcept { epoch_.store(0, std::memory_order_release); }
 
-  // `no_reader` unless it holds a guard on that object.
-  std::uint64_t epoch_on(const void* read_object) const noexcept {
-    // Acquire, twice: pairs with the releases in `fill` and `clear`.
-    if (object.load(std::memory_order_acquire) != read_object) return no_reader;
-    const std::uint64_t began = epoch.load(std::memory_order_acquire);
-    // Between the two loads, that guard may have ended and one on another object begun. Its epoch is then either below
-    // this object's first, or too high to hold anything back.
-    return began >= first_epoch(read_object) ? began : no_reader;
-  }
+ private:
+  std::atomic<std::uint64_t> epoch_{0};
 };
 
 // Slots for one thread. A record is never freed: it passes to another thread, even with guards still alive in it.
@@ -84,12 +80,13 @@ struct alignas(cache_line) ReaderRecord {
   // whichever of the two comes second sees all that the other did before.
   void handshake() noexcept { handshakes.fetch_add(1, std::memory_order_acq_rel); }
 
+  // What a scan uses is on the first line.
   std::array<GuardSlot, slot_count> slots;
-  Domain* const domain;
   ReaderRecord* next_in_domain = nullptr;  // fixed once the record is listed
-  ReaderRecord* next_in_thread = nullptr;  // the claimant's
   std::atomic<std::uint32_t> handshakes{0};
   std::atomic<bool> claimed{true};
+  Domain* const domain;
+  ReaderRecord* next_in_thread = nullptr;  // the claimant's
 };
 
 // For what lasts as long as the process, and so should not show as a leak to a replaced `operator new`.
@@ -143,12 +140,13 @@ class alignas(cache_line) Domain {
     GuardSlot* slot = nullptr;
   };
 
-  // A live guard on `object` that began in the earliest epoch.
-  Guard oldest_guard(const void* object) const noexcept {
+  // A live guard that began in the earliest of these epochs.
+  Guard oldest_guard(EpochRange epochs) const noexcept {
     Guard oldest;
     for (ReaderRecord* record = first_record(); record != nullptr; record = record->next_in_domain) {
       for (GuardSlot& slot : record->slots) {
-        if (const std::uint64_t epoch = slot.epoch_on(object); epoch < oldest.epoch) oldest = {epoch, &slot};
+        const std::uint64_t epoch = slot.epoch();
+        if (epochs.contains(epoch) && epoch < oldest.epoch) oldest = {epoch, &slot};
       }
     }
     return oldest;
@@ -171,25 +169,25 @@ class ThreadReader {
   }
 
   // Fills a slot of `domain`, ordered before the caller's later reads as far as `Domain::barrier` needs.
-  [[gnu::always_inline]] static GuardSlot& announce(Domain& domain, const void* object, std::uint64_t epoch) {
+  [[gnu::always_inline]] static GuardSlot& announce(Domain& domain, std::uint64_t epoch) {
     const Shortcuts::Entry& entry = shortcuts().entry();
     GuardSlot* slot = nullptr;
     if (__builtin_expect(entry.is_mine(), true) && __builtin_expect(entry.value.domain == &domain, true) &&
         __builtin_expect((slot = entry.value.slot)->is_free(), true)) {
-      slot->fill(object, epoch);
+      slot->fill(epoch);
     } else {
-      slot = &announce_slowly(domain, object, epoch);
+      slot = &announce_slowly(domain, epoch);
     }
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (slot == nullptr) __builtin_unreachable();  // saves a test for null when the guard ends
     return *slot;
   }
 
-  // Whether a guard that this thread took on `object` is alive.
-  bool is_reading(const void* object) const noexcept {
+  // Whether a guard that this thread took in one of these epochs is alive.
+  bool is_reading(EpochRange epochs) const noexcept {
     for (const ReaderRecord* record = records_; record != nullptr; record = record->next_in_thread) {
       for (const GuardSlot& slot : record->slots) {
-        if (slot.object.load(std::memory_order_relaxed) == object) return true;
+        if (epochs.contains(slot.epoch())) return true;
       }
     }
     return false;
@@ -215,21 +213,21 @@ class ThreadReader {
     }
   };
 
-  [[gnu::noinline]] static GuardSlot& announce_slowly(Domain& domain, const void* object, std::uint64_t epoch) {
+  [[gnu::noinline]] static GuardSlot& announce_slowly(Domain& domain, std::uint64_t epoch) {
     // A nested guard mostly finds room in the same record, and so needs no thread-local either.
     if (Shortcuts::Entry& entry = shortcuts().entry(); entry.is_mine() && entry.value.domain == &domain) {
       if (GuardSlot* const slot = ReaderRecord::of(*entry.value.slot).free_slot()) {
-        slot->fill(object, epoch);
+        slot->fill(epoch);
         entry.value.slot = slot;
         return *slot;
       }
     }
-    return current().announce_in_any_record(domain, object, epoch);
+    return current().announce_in_any_record(domain, epoch);
   }
 
-  [[gnu::noinline]] GuardSlot& announce_in_any_record(Domain& domain, const void* object, std::uint64_t epoch) {
+  [[gnu::noinline]] GuardSlot& announce_in_any_record(Domain& domain, std::uint64_t epoch) {
     const auto [record, slot] = find_free_slot(domain);
-    slot->fill(object, epoch);
+    slot->fill(epoch);
     if (domain.has_process_barrier()) {
       if (Shortcuts::Entry& entry = shortcuts().entry(); shortcut_ == nullptr && entry.try_take()) shortcut_ = &entry;
       if (shortcut_ != nullptr) shortcut_->value = {&domain, slot};

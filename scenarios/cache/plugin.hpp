@@ -30,6 +30,7 @@
 //   detects_recursion            a creator that asks for its own key gets a failure
 //   reentrant_destructors        a value's destructor may use the cache
 //   survives_allocation_failure  std::bad_alloc changes nothing
+//   invalidates                  `invalidate(key)` drops the value, and no creation that began before is cached
 //
 // These declare limits: `creators_must_succeed`, `frees_late` (values may outlive the cache), and
 // `static constexpr std::size_t max_key_bytes`. A Key is a std::uint64_t or, unless that limit is 8, a std::string.

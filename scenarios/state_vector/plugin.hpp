@@ -16,6 +16,7 @@
 //     static constexpr bool independent_creation = true;         // a creator holds up only those who want its id
 //     static constexpr bool refuses_huge_ids = true;             // the largest id is a failure that changes nothing
 //     static constexpr bool survives_allocation_failure = true;  // std::bad_alloc leaves every id as it was
+//     static constexpr bool built_with_room = true;              // `Mine(count)` reserves, and every id is absent
 //   };
 //
 //   STRESSPRIM_PLUGIN(registry) { stressprim::state_vector::add<Mine>(registry, "mine"); }

@@ -1,4 +1,5 @@
 // What only `core` offers. The contract that it shares with others is tested in tests/scenarios/interner.
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -71,6 +72,22 @@ class InternerCore : public testing::Test {
   const test::LiveCount live;
   Interner interner;
 };
+
+// Among them are the neighbours of the wanted byte, from which a subtraction would borrow.
+TEST(InternerTags, EqualBytesFindsExactlyTheEqualOnes) {
+  constexpr std::uint8_t wanted = 0x80;
+  constexpr std::array<std::uint64_t, 4> bytes{wanted, 0x00, 0x81, 0xff};
+  for (unsigned choices = 0; choices < 1U << 16; ++choices) {
+    std::uint64_t word = 0;
+    unsigned expected = 0;
+    for (unsigned place = 0; place < 8; ++place) {
+      const std::uint64_t byte = bytes.at(choices >> 2 * place & 3);
+      word |= byte << 8 * place;
+      expected |= (byte == wanted ? 1U : 0U) << place;
+    }
+    ASSERT_EQ(detail::equal_bytes(word, wanted), expected) << std::hex << word;
+  }
+}
 
 TEST_F(InternerCore, ErrorsNameTheType) {
   EXPECT_EQ(interner.get<Name>("x").error(),

@@ -260,21 +260,30 @@ TEST(Reclamation, ReadersNeverSeeADestroyedValue) {
   EXPECT_EQ(live(), 0);
 }
 
-// A scan that loads a slot's object, and then its epoch, may get them from two guards.
+// One object's epochs lie above the other's.
 TEST(Reclamation, AnotherObjectsEpochHoldsNothingBack) {
-  Domain& domain = fresh_domain();
-  std::array<Cell, 2> cells{Cell(domain), Cell(domain)};
+  std::array<Cell, 2> cells;
   for (const std::size_t written : {0, 1}) {
     const ReadGuard guard = cells[1 - written].reclaimer.guard();
-    const ReaderRecord& newest = domain.claim_record();
-    for (ReaderRecord* record = newest.next_in_domain; record != nullptr; record = record->next_in_domain) {
-      for (GuardSlot& slot : record->slots) {
-        if (!slot.is_free()) slot.object = &cells[written].reclaimer;
-      }
-    }
     cells[written].replace();
     EXPECT_EQ(cells[written].held_back(), 0U);
   }
+}
+
+TEST(Reclamation, BatchesGoWholeAndInTheirTurn) {
+  Cell cell;
+  std::deque<ReadGuard> guards;
+  for (const int nodes : {3, 1, 4}) {
+    guards.push_back(cell.reclaimer.guard());
+    RetiredList batch;
+    for (int node = 0; node < nodes; ++node) batch.push(new Node(node));
+    cell.reclaimer.reclaim(std::move(batch), dispose);
+  }
+  for (const std::size_t left : {8U, 5U, 4U}) {
+    EXPECT_EQ(cell.held_back(), left);
+    guards.pop_front();
+  }
+  EXPECT_EQ(cell.held_back(), 0U);
 }
 
 TEST(Reclamation, TheLastGuardToEndCollectsWhateverTheOrder) {

@@ -135,6 +135,22 @@ bool invalidations_are_ordered() {
   return !found[0] || !found[1];
 }
 
+// A reader may be on an entry that is evicted, and whose memory a later miss takes.
+bool entry_memory_is_reused() {
+  Cache<int, int> cache(1);
+  const auto put = [&](int key) { static_cast<void>(cache.get_or_create(key, [key] { return key; })); };
+  put(1);
+  bool holds = true;
+  std::thread reader([&] {
+    const auto found = cache.get(1);
+    holds = !found || *found == 1;
+  });
+  put(2);
+  put(3);
+  reader.join();
+  return holds;
+}
+
 // An id that has been erased and created again never gives its old value.
 bool id_is_created_again() {
   StateVector<int> vector;
@@ -199,6 +215,7 @@ int main(int words, char** word) {
       {"run-time-ids-race", run_time_ids_race},
       {"invalidation-follows-its-source", invalidation_follows_its_source},
       {"invalidations-are-ordered", invalidations_are_ordered},
+      {"entry-memory-is-reused", entry_memory_is_reused},
       {"id-is-created-again", id_is_created_again},
       {"erasure-reaches-the-index-first", erasure_reaches_the_index_first},
       {"chain-changes-under-reader", chain_changes_under_reader},
