@@ -12,6 +12,7 @@ int gate_command(Parser& parser) {
   parser.add("BASE", "", options.base, "A Google Benchmark program, a plugin (.so) or a stressprim").required();
   parser.add("HEAD", "", options.head, "Likewise, with the change").required();
   add_selection_options(parser, options);
+  parser.set_help("--timeout", "Time without progress that is a hang [30s; 5m for a program]");
   add_metric_options(parser, options.text);
   parser.add("--filter", "REGEX", options.filter, "Which of a program's benchmarks [all]").not_empty();
   parser.add_flag("--contention", options.contention, "Compare simulated line transfers, and time nothing");

@@ -17,8 +17,8 @@ int stress_command(Parser& parser) {
   add_allow_inconclusive_flag(parser, allow_inconclusive);
   parser.add_flag("--no-pin", options.no_pin, "Leave workers to the scheduler");
   parser.parse(R"(Cases have 4 threads unless told otherwise. SCENARIO, --set and --input choose
-the long workloads, which get a fifth of the time; the rounds always cover the
-whole contract.
+the long workloads, which share the time with the rounds; the rounds always
+cover the whole contract.
 
 Examples:
   stressprim stress
