@@ -1,9 +1,14 @@
 // The operations of `core` whose instructions growth.sh counts. Before each call of `measured` it prints a name and a
 // size, which is also the number of operations.
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <functional>
+#include <string>
+#include <string_view>
 
+#include <stressprim/core/lazy_config.hpp>
+#include <stressprim/core/spsc_queue.hpp>
 #include <stressprim/scenarios/cache/adapters.hpp>
 #include <stressprim/scenarios/engine/plugin.hpp>
 #include <stressprim/scenarios/interner/adapters.hpp>
@@ -51,6 +56,26 @@ void count_vector(std::uint64_t size) {
   };
   count("state-vector creation", size, request);
   count("state-vector hit", size, request);
+  count("state-vector execution", size, [&](std::uint64_t number) {
+    auto snapshot = vector.snapshot();
+    const std::uint64_t first = number < 16 ? 0 : number - 16;
+    for (std::uint64_t id = first; id < first + 16; ++id) engine::consume(vector.get(snapshot, id)->id);
+  });
+}
+
+// The queue fills, and then drains.
+template <std::size_t Words>
+void count_queue(const char* push, const char* pop, std::uint64_t size) {
+  SpscQueue<std::array<std::uint64_t, Words>> queue;
+  count(push, size, [&](std::uint64_t number) { queue.push({number}); });
+  count(pop, size, [&](std::uint64_t) { engine::consume(queue.pop()->front()); });
+}
+
+void count_config(std::uint64_t size) {
+  const LazyConfig config(std::string(size, ' '));
+  count("lazy-config read", size, [&](std::uint64_t) {
+    static_cast<void>(config.read_text([](std::string_view text) { engine::consume(text.back()); }));
+  });
 }
 
 void count_interner(std::uint64_t size) {
@@ -71,5 +96,8 @@ int main() {
     count_cache(size);
     count_vector(size);
     count_interner(size);
+    count_queue<1>("spsc-queue push, 8 bytes", "spsc-queue pop, 8 bytes", size);
+    count_queue<8>("spsc-queue push, 64 bytes", "spsc-queue pop, 64 bytes", size);
+    count_config(size);
   }
 }

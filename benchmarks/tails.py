@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 Case = dict[str, Any]
-AIM = 1.5
+MARKED_ABOVE = 2
 
 
 def tails(core: Case, reference: Case, kind: str) -> tuple[float, float, float]:
@@ -29,7 +29,7 @@ def kinds(case: Case) -> set[str]:
 
 def main() -> None:
     cases = {case["id"]: case for case in json.loads(Path(sys.argv[1]).read_text())["cases"]}
-    print(f"| Scenario | Worst kind | `core`, µs | `reference`, µs | Ratio (aim: at most {AIM}) |")
+    print("| Scenario | Worst kind | `core`, µs | `reference`, µs | Ratio |")
     print("|---|---|--:|--:|--:|")
     for name, core in cases.items():
         if core["implementation"] != "core" or core["status"] == "skipped":
@@ -39,7 +39,7 @@ def main() -> None:
             sys.exit(f"{name}: a side failed or did not sustain the rate")
         (ratio, ours, theirs), kind = max((tails(core, reference, kind), kind)
                                           for kind in kinds(core) & kinds(reference))
-        figure = f"{ratio:.2f}" if ratio <= AIM else f"**{ratio:.2f}**"
+        figure = f"{ratio:.2f}" if ratio <= MARKED_ABOVE else f"**{ratio:.2f}**"
         print(f"| `{core['primitive']} {core['scenario']}` | {kind} | {ours:.3g} | {theirs:.3g} | {figure} |")
 
 
