@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(stressprim VERSION 0.1.0 DESCRIPTION "Stress tests and benchmarks for concurrent primitives" LANGUAGES CXX)
+project(stressprim VERSION 0.2.0 DESCRIPTION "Stress tests and benchmarks for concurrent primitives" LANGUAGES CXX)
 
 option(STRESSPRIM_HARNESS "Build the command-line harness; without it there is only stressprim::core"
        ${PROJECT_IS_TOP_LEVEL})

@@ -9,8 +9,14 @@ import pytest
 RELEASES = sorted(suite.parent for suite in Path(__file__).parent.glob("*/suite.json"))
 REPORTS = [file for release in RELEASES for file in sorted(release.glob("*.json"))
            if file.name not in ("suite.json", "micro.json")]
+
+
+def name_of(file):
+    return f"{file.parent.name}/{file.name}"
+
+
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
-each_report = pytest.mark.parametrize("file", REPORTS, ids=lambda file: f"{file.parent.name}/{file.name}")
+each_report = pytest.mark.parametrize("file", REPORTS, ids=name_of)
 
 
 def lost(old, new, place=""):
@@ -40,12 +46,9 @@ def test_every_command_is_there(release):
     assert commands >= {"run", "stress", "explore", "replay", "compare", "gate"}
 
 
-@pytest.mark.parametrize("command", ["run", "stress", "explore", "replay", "compare", "gate", "merge"])
-@each_release
-def test_a_report_is_read_whole(stressprim, release, command):
-    old = saved(release, command)
-    new = stressprim.report("merge", release / f"{command}.json", exit=None)
-    assert not lost(old, new)
+@pytest.mark.parametrize("file", [file for file in REPORTS if not file.name.startswith("shard-")], ids=name_of)
+def test_a_report_is_read_whole(stressprim, file):
+    assert not lost(json.loads(file.read_text()), stressprim.report("merge", file, exit=None))
 
 
 @each_release
@@ -62,7 +65,8 @@ def test_a_report_exports_every_case(stressprim, file):
 
 @each_release
 def test_reports_are_drawn(source, release, tmp_path, unsanitized):
-    files = [release / f"{command}.json" for command in ("run", "stress", "explore", "gate")]
+    drawn = ("run", "stress", "explore", "gate", "contention", "program")
+    files = [file for file in REPORTS if file.parent == release and file.stem in drawn]
     subprocess.run([source / "scripts/plot.py", *files, "-o", tmp_path / "page.html"], check=True)
     page = (tmp_path / "page.html").read_text()
     assert all(name in page for file in files for name in ids(json.loads(file.read_text())))
