@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include <hwloc.h>
+#include <malloc.h>
 
 #include <stressprim/scenarios/engine/detail/input.hpp>
 #include <stressprim/scenarios/engine/machine.hpp>
@@ -137,5 +138,11 @@ std::uint64_t peak_memory() {
 }
 
 void reset_peak_memory() { std::ofstream("/proc/self/clear_refs") << "5"; }
+
+void keep_freed_memory() {
+  constexpr int largest_allowed = 32 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, largest_allowed);
+  ::mallopt(M_TRIM_THRESHOLD, -1);
+}
 
 }  // namespace stressprim::engine

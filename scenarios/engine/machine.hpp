@@ -46,4 +46,7 @@ void pin_this_thread(std::optional<unsigned> cpu);
 std::uint64_t peak_memory();
 void reset_peak_memory();
 
+// From now on, glibc keeps freed blocks of up to 32 MiB, and does not hand them back to the kernel.
+void keep_freed_memory();
+
 }  // namespace stressprim::engine

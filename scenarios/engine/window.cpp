@@ -1,5 +1,6 @@
 #include <thread>
 
+#include <stressprim/scenarios/engine/machine.hpp>
 #include <stressprim/scenarios/engine/window.hpp>
 
 namespace stressprim::engine {
@@ -49,7 +50,11 @@ bool Window::next_round(const std::function<void()>& reset, bool only_one) {
       return false;
     }
     const Nanoseconds measured = first ? 0 : arrival - origin_;
-    if (reset) reset();
+    if (reset) {
+      // Otherwise the heap's layout decides whether a round must fault in the pages that the last one freed.
+      if (first) keep_freed_memory();
+      reset();
+    }
     released_at_ = clock_.now();
     origin_ = released_at_ - measured;
     if (first) opened_at_ = released_at_;

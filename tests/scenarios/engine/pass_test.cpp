@@ -1,8 +1,12 @@
 #include <atomic>
 #include <functional>
 #include <numeric>
+#include <vector>
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include <stressprim/core/detail/platform.hpp>
 
 #include "pass_of.hpp"
 
@@ -93,6 +97,32 @@ TEST(Pass, SetUpAndResetsAreNotMeasured) {
   });
   EXPECT_EQ(result.operations, 11'000U);
   EXPECT_DOUBLE_EQ(result.seconds, 0.011);
+}
+
+TEST(Pass, ARoundReusesThePagesOfTheLastOne) {
+  if (stressprim::detail::checking_build) GTEST_SKIP() << "a sanitizer has its own allocator";
+  const auto page_faults = [] {
+    rusage usage{};
+    ::getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_minflt;
+  };
+  FakeClock clock;
+  long in_last_round = -1;
+  pass_of(clock, {.duration = 4 * millisecond}, [&](auto& probe) {
+    std::vector<std::vector<char>> blocks;
+    blocks.reserve(100);
+    while (probe.next_round([&] { blocks.clear(); })) {
+      const long before = page_faults();
+      probe.repeat(100, [&](std::uint64_t) {
+        blocks.emplace_back(40'000, 'x');
+        clock.spend(10 * microsecond);
+        return Kind{0};
+      });
+      in_last_round = page_faults() - before;
+    }
+  });
+  EXPECT_GE(in_last_round, 0);
+  EXPECT_LT(in_last_round, 100);  // of about 1,000 pages
 }
 
 TEST(Pass, ASingleRoundIsNeverCutShort) {
