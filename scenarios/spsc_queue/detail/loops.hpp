@@ -149,7 +149,7 @@ class TimedPairOf final : public TimedPair {
 
   // Waiting for the partner is safe here, because a follower stops only after its leader has.
   void serve(engine::Timer timer, std::uint64_t first, std::uint64_t end, bool oversubscribed) override {
-    timer.each(first, end, [&](std::uint64_t number) {
+    timer.each(first, end, [&](std::uint64_t number) __attribute__((always_inline)) {
       engine::require(out_.push(Word{number}), not_full);
       while (true) {
         if (std::optional<Word> reply = back_.queue.pop()) {

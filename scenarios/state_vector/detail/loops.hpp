@@ -80,7 +80,7 @@ class TimedVectorOf final : public TimedVector {
   }
 
   void create(engine::Timer timer, const std::uint32_t* ids, std::uint64_t count) override {
-    timer.each(0, count, [&](std::uint64_t i) {
+    timer.each(0, count, [&](std::uint64_t i) __attribute__((always_inline)) {
       std::uint64_t creations = 0;
       auto snapshot = vector_.snapshot();
       create_in(snapshot, ids[i], creations);
