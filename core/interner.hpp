@@ -19,7 +19,7 @@
 // writes nothing: it reads the type's code, one bucket and the object. A miss locks one shard to claim its key,
 // constructs with no lock held, and locks again to publish. Callers for a claimed key sleep until then.
 //
-// Costs. An empty interner is under 10 KB. An object lies in an arena behind a header of 8 bytes, and takes 13 to 26
+// Costs. An empty interner is under 10 KB. An object lies in an arena behind a header of 8 bytes, and takes 16 to 32
 // bytes of table. Outgrown tables stay until the interner ends, as a reader may be in one; together they are smaller
 // than the live ones. An object with a destructor costs 16 bytes more, and a write to one shared word when created.
 //

@@ -79,7 +79,7 @@ class Table {
   static constexpr unsigned count_shift = 64 - tag_bits;
   static constexpr std::uint64_t occupied = 0x80;
   static constexpr std::size_t bucket_slots = checking_build ? 2 : 7;
-  static constexpr std::size_t entries_per_bucket = checking_build ? 1 : 5;  // on average, at most
+  static constexpr std::size_t entries_per_bucket = checking_build ? 1 : 4;  // on average, at most
   static constexpr std::size_t first_size = checking_build ? 2 : 4;
 
   struct Bucket {
