@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
 # Builds and tests the program with conda-forge's current compiler and libraries:
 # scripts/toolchain.sh [gcc|clang] [--quick] [--folly]
-# --quick builds no tests, and only runs each command on correct and on broken code.
+# --quick does not optimise, builds no tests, and only runs each command on correct and on broken code.
 # --folly adds those peers, which hold some other libraries at older releases.
 # It needs micromamba. The packages go to STRESSPRIM_CONDA_PREFIX, or to build/conda.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-name=gcc compiler=g++ tests=ON peers=(libboost-headers liburcu)
+name=gcc compiler=g++ tests=ON level=2 peers=(libboost-headers liburcu)
 for word in "$@"; do
   case $word in
     gcc) ;;
     clang) name=clang compiler=clang++ ;;
-    --quick) tests=OFF ;;
+    --quick) tests=OFF level=0 ;;
     --folly) peers+=(folly) ;;
     *)
       echo "usage: scripts/toolchain.sh [gcc|clang] [--quick] [--folly]" >&2
@@ -34,8 +34,8 @@ export PATH=$prefix/bin:$PATH
 build=build/conda-$name
 cmake --preset release -B "$build" -DCMAKE_CXX_COMPILER="$prefix/bin/$compiler" -DCMAKE_PREFIX_PATH="$prefix" \
   -DCMAKE_IGNORE_PREFIX_PATH="/usr;/" -DCMAKE_BUILD_RPATH="$prefix/lib" -DCMAKE_INSTALL_RPATH="$prefix/lib" \
-  -DSTRESSPRIM_WERROR=ON -DSTRESSPRIM_TESTS="$tests" -DSTRESSPRIM_CONTENTION="$tests" \
-  -DSTRESSPRIM_TEST_DATA="${STRESSPRIM_TEST_DATA:-}"
+  -DCMAKE_CXX_FLAGS_RELEASE="-O$level -DNDEBUG" -DSTRESSPRIM_WERROR=ON -DSTRESSPRIM_TESTS="$tests" \
+  -DSTRESSPRIM_CONTENTION="$tests" -DSTRESSPRIM_TEST_DATA="${STRESSPRIM_TEST_DATA:-}"
 cmake --build "$build" --parallel "$(nproc)"
 
 # expect STATUS ARGUMENT...
