@@ -105,7 +105,7 @@ void print_row(const char* primitive, Fill core, Fill reference) {
 }  // namespace
 
 int main() {
-  std::puts("| Primitive | `core`, bytes an entry | `reference` | Ratio (aim: at most 1.5) |\n|---|--:|--:|--:|");
+  std::puts("| Primitive | `core`, bytes an entry | `reference` | Ratio |\n|---|--:|--:|--:|");
   print_row("cache", full_cache<cache::CoreAdapter<std::uint64_t, Value>>,
             full_cache<cache::ReferenceAdapter<std::uint64_t, Value>>);
   print_row("state-vector", full_vector<state_vector::CoreAdapter<Value>>, full_vector<state_vector::Reference<Value>>);
