@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # How `core` grows: instructions an operation against size, heap for each entry, and memory through a minute of churn.
-# benchmarks/growth.sh [BUILD]. It needs valgrind, and takes about seven minutes.
+# benchmarks/growth.sh [BUILD]. It needs valgrind, and takes about seven minutes on an idle machine.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "${1:-$here/../build/release}")
@@ -23,7 +23,8 @@ awk -F '\t' '
 for churn in "cache churn" "state-vector erase" "lazy-config update"; do
   for duration in 1s 60s; do
     # shellcheck disable=SC2086  # a primitive and a scenario
-    "$build/bin/stressprim" run $churn --impl core --duration "$duration" --repetitions 1 -o report.json >log 2>&1
+    "$build/bin/stressprim" run $churn --impl core --duration "$duration" --repetitions 1 -o report.json >log 2>&1 ||
+      { cat log >&2; exit 1; }
     python3 -c "import json
 peak = json.load(open('report.json'))['cases'][0]['repetitions'][0]['peak_memory_bytes']
 print(f'$churn, $duration: at most {peak / 2**20:.1f} MiB')"
