@@ -21,6 +21,13 @@ void Spans::add(Span span) {
   length_ += span.length();
 }
 
+void Spans::add_all(std::vector<Span> spans) {
+  spans.insert(spans.end(), spans_.begin(), spans_.end());
+  std::sort(spans.begin(), spans.end(), [](Span one, Span other) { return one.begin < other.begin; });
+  *this = {};
+  for (const Span span : spans) add(span);
+}
+
 Spans Spans::without(const Spans& other) const {
   Spans rest;
   for (Span span : spans_) {

@@ -23,7 +23,9 @@ struct Span {
 // A set of moments, kept as disjoint spans.
 class Spans {
  public:
+  // Quick for a span near the end; for many in any order, use `add_all`.
   void add(Span span);
+  void add_all(std::vector<Span> spans);
   [[nodiscard]] Spans without(const Spans& other) const;
 
   // How much of `span` is in the set.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <stressprim/results/report/disturbance.hpp>
 #include <stressprim/scenarios/engine/pass_audit.hpp>
@@ -21,10 +22,11 @@ class StallFinder {
   explicit StallFinder(const Meters& workers) {
     for (const WorkerMeter& worker : workers) {
       std::vector<Nanoseconds> lengths;
+      with_loss_.emplace_back();
       for (const Segment& segment : segments_of(worker)) {
         // The short segment at the end of a pass does not count towards the usual length.
         if (segment.span.length() > segment_length / 2) lengths.push_back(segment.span.length() - segment.loss.total());
-        if (segment.loss.total() > 0) with_loss_.push_back(&segment);
+        if (segment.loss.total() > 0) with_loss_.back().push_back(&segment);
       }
       std::sort(lengths.begin(), lengths.end());
       const Nanoseconds usual = lengths.empty() ? 0 : lengths[(lengths.size() - 1) / 2];
@@ -40,16 +42,20 @@ class StallFinder {
   // The time that all workers together lost during `span`.
   [[nodiscard]] Nanoseconds lost_during(Span span) const {
     double lost = 0;
-    for (const Segment* segment : with_loss_) {
-      lost += static_cast<double>(segment->loss.total()) *
-              fraction_of(segment->lost_in, segment->lost_in.within(span).length());
+    for (const std::vector<const Segment*>& segments : with_loss_) {
+      const auto is_earlier = [&](const Segment* segment) { return segment->lost_in.end <= span.begin; };
+      auto next = std::partition_point(segments.begin(), segments.end(), is_earlier);
+      for (; next != segments.end() && (*next)->lost_in.begin < span.end; ++next) {
+        const Span lost_in = (*next)->lost_in;
+        lost += static_cast<double>((*next)->loss.total()) * fraction_of(lost_in, lost_in.within(span).length());
+      }
     }
     return static_cast<Nanoseconds>(lost);
   }
 
  private:
   std::vector<Nanoseconds> longest_usual_;
-  std::vector<const Segment*> with_loss_;
+  std::vector<std::vector<const Segment*>> with_loss_;  // of each worker, in order
 };
 
 // The part of a pass in which all its workers had their CPUs.
@@ -71,14 +77,14 @@ struct CleanPart {
 CleanPart find_clean_part(const Meters& workers, Span window) {
   const StallFinder finder(workers);
   CleanPart clean;
-  Spans spoiled;
-  Spans stalls;
+  std::vector<Span> spoiled;
+  std::vector<Span> stalls;
   std::vector<Span> own_losses;
   std::vector<const Segment*> usual;
   for (const WorkerMeter& worker : workers) {
     for (const Segment& segment : segments_of(worker)) {
       clean.loss += segment.loss;
-      spoiled.add(segment.spoiled.within(window));
+      spoiled.push_back(segment.spoiled.within(window));
       if (!finder.is_stall(worker.place().worker, segment.span)) {
         usual.push_back(&segment);
         continue;
@@ -86,7 +92,7 @@ CleanPart find_clean_part(const Meters& workers, Span window) {
       const Span stall = segment.span.within(window);
       const double share = fraction_of(segment.span, stall.length());
       const auto lost = static_cast<Nanoseconds>(share * static_cast<double>(segment.loss.total()));
-      stalls.add(stall);
+      stalls.push_back(stall);
       own_losses.push_back(Span{stall.end - lost, stall.end}.within(stall));
       clean.operations += share * static_cast<double>(segment.operations);
       const Nanoseconds lost_meanwhile = finder.lost_during(stall);
@@ -96,8 +102,12 @@ CleanPart find_clean_part(const Meters& workers, Span window) {
     }
   }
 
-  Spans dropped = spoiled.without(stalls);
-  for (const Span lost : own_losses) dropped.add(lost);
+  Spans dropped;
+  Spans kept_whole;
+  dropped.add_all(std::move(spoiled));
+  kept_whole.add_all(std::move(stalls));
+  dropped = dropped.without(kept_whole);
+  dropped.add_all(std::move(own_losses));
   clean.dropped = dropped.length();
   clean.kept = window.length() - clean.dropped;
 

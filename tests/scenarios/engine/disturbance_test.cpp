@@ -76,6 +76,15 @@ TEST(Disturbance, LostTimeIsLeftOutAndMadeUpFor) {
   }
 }
 
+// The review reports no progress, so if it compared each loss with every other, the parent would take it for a hang.
+TEST(Disturbance, ALongPassWithTensOfThousandsOfLossesIsReviewed) {
+  SimulatedMachine machine(1, Theft{.length = 5 * millisecond, .period = 20 * millisecond});
+  const auto op = [&](std::size_t, std::uint64_t) { machine.run(millisecond); };
+  const PassResult result = loop_on(machine, {.duration = 600'000 * millisecond}, op);
+  expect_reliable_speed(result, 1000);
+  EXPECT_GT(result.audit.dropped_seconds, 200);
+}
+
 TEST(Disturbance, AWorkerThatRunsAloneMeanwhileDoesNotCount) {
   SimulatedMachine machine(2, Theft{.worker = 1});
   const PassResult result = loop_on(machine, {.timed = true}, [&](std::size_t worker, std::uint64_t) {
@@ -304,6 +313,9 @@ TEST(Spans, JoinAndSubtract) {
   for (const Span span : {Span{0, 12}, {20, 22}, {39, 52}}) holes.add(span);
   EXPECT_EQ(spans.without(holes).length(), 33);
   EXPECT_EQ(spans.without(holes).overlap({20, 22}), 0);
+  spans.add_all({{90, 95}, {55, 65}, {0, 12}});
+  EXPECT_EQ(spans.length(), 60);
+  EXPECT_EQ(spans.overlap({38, 92}), 19);
 }
 
 }  // namespace
